@@ -1,0 +1,1 @@
+"""The dataset itself: images, vocabulary, masks, geometry and file formats."""

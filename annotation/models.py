@@ -1,0 +1,177 @@
+"""A dataset's photos and vocabulary, and what is known about them.
+
+Replica > Sheet (one image) > Pair (one category) > Instance (one object) > Mask (one outline).
+"""
+
+from django.db import models
+from django.db.models import Q
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    simulated = models.BooleanField(default=False)
+    # Objects whose longer side is under this many pixels are left without a mask.
+    smallest_object = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Image(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="images")
+    name = models.CharField(max_length=500)
+    file = models.FileField(max_length=200, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    # The size of the upright image, which all coordinates refer to.
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    licence = models.CharField(max_length=200, blank=True)
+    credit = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "name"], name="one_image_per_name"),
+            models.UniqueConstraint(
+                fields=["dataset", "sha256"], condition=~Q(sha256=""), name="one_image_per_file"
+            ),
+        ]
+
+
+class Category(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="categories")
+    # Its id in exports: from 1, in order of arrival, never changed or reused.
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=200)
+    synset = models.CharField(max_length=200, blank=True)
+    synonyms = models.JSONField(default=list)
+    definition = models.TextField(blank=True)
+    supercategory = models.CharField(max_length=200, blank=True)
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "number"], name="one_category_per_number"),
+            models.UniqueConstraint(fields=["dataset", "name"], name="one_category_per_name"),
+        ]
+
+
+class Replica(models.Model):
+    """One independent set of annotations. A dataset exports exactly one."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="replicas")
+    name = models.CharField(max_length=50)
+    exported = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "name"], name="one_replica_per_name"),
+            models.UniqueConstraint(
+                fields=["dataset"], condition=Q(exported=True), name="one_exported_replica"
+            ),
+        ]
+
+
+class Sheet(models.Model):
+    """One image in one replica. Everything annotated on the image hangs from it."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        SPOTTING = "spotting"
+        OUTLINING = "outlining"
+        FINISHED = "finished"
+
+    replica = models.ForeignKey(Replica, models.CASCADE, related_name="sheets", db_index=False)
+    image = models.ForeignKey(Image, models.CASCADE, related_name="sheets")
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    # The highest category number that people have looked for here. Later categories are unknown.
+    searched_through = models.PositiveIntegerField(default=0)
+    # A place in a fixed random order, from 0 to 1, so that samples are one index scan.
+    shuffle = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["replica", "image"], name="one_sheet_per_image")]
+        indexes = [
+            models.Index(fields=["replica", "status", "id"], name="sheets_by_status"),
+            models.Index(fields=["replica", "shuffle"], name="sheets_shuffled"),
+        ]
+
+
+class Pair(models.Model):
+    """A category that somebody spotted in an image."""
+
+    class Status(models.TextChoices):
+        SPOTTED = "spotted"  # and no more: too few found it, or spotting goes on
+        SAMPLED_OUT = "sampled_out"
+        MARKING = "marking"
+        CONFIRMED = "confirmed"
+        REFUTED = "refuted"
+
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="pairs", db_index=False)
+    category = models.ForeignKey(Category, models.CASCADE, related_name="pairs")
+    status = models.CharField(max_length=12, choices=Status, default=Status.SPOTTED)
+    x = models.FloatField()
+    y = models.FloatField()
+    # Whether every instance has an accepted mask. Null until that is decided.
+    exhaustive = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sheet", "category"], name="one_pair_per_category")]
+
+
+class Instance(models.Model):
+    """One object, known at first by a point on it."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        OUTLINED = "outlined"
+        FAILED = "failed"  # it is there, but no outline was accepted
+        DUPLICATE = "duplicate"
+        DROPPED = "dropped"  # of another category, or too small
+
+    pair = models.ForeignKey(Pair, models.CASCADE, related_name="instances")
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    x = models.FloatField()
+    y = models.FloatField()
+
+
+class Mask(models.Model):
+    """One outline of an instance. Only accepted masks are part of the dataset."""
+
+    class Kind(models.TextChoices):
+        VISIBLE = "visible"
+        AMODAL = "amodal"
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+        DUPLICATE = "duplicate"
+        WITHDRAWN = "withdrawn"
+
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="masks")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.VISIBLE)
+    round = models.PositiveSmallIntegerField(default=1)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    # As COCO writes it: flat rings, or RLE.
+    segmentation = models.JSONField()
+    area = models.FloatField()
+    bbox = models.JSONField()
+    # A pile too dense to separate, outlined as one region.
+    crowd = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["instance", "kind"], condition=Q(status="accepted"), name="one_accepted_mask"
+            )
+        ]
+
+
+class Negative(models.Model):
+    """An image verified to hold no object of a category."""
+
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="negatives", db_index=False)
+    category = models.ForeignKey(Category, models.CASCADE, related_name="negatives")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sheet", "category"], name="one_negative_per_category")
+        ]

@@ -1,0 +1,1 @@
+"""How a crowd makes the dataset: stages, the engine that runs them, and background work."""

@@ -1,0 +1,5 @@
+from pipeline.models.crew import Member, Project
+from pipeline.models.jobs import Job
+from pipeline.models.queue import Answer, Assignment, Question
+
+__all__ = ["Answer", "Assignment", "Job", "Member", "Project", "Question"]

@@ -1,0 +1,44 @@
+"""A project, and the people in it."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+
+from annotation.models import Dataset
+from pipeline.rules import Rules, rules_named
+
+
+class Project(Dataset):
+    """A dataset, with the way in which a crowd makes it."""
+
+    workflow = models.CharField(max_length=20, default="lvis")
+    rules_name = models.CharField(max_length=20)
+    # The thresholds that the lead has changed, by their names in `Rules`.
+    thresholds = models.JSONField(default=dict)
+    seed = models.PositiveIntegerField(default=0)
+    paused = models.BooleanField(default=False)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_named(self.rules_name, self.thresholds)
+
+
+class Member(models.Model):
+    class Role(models.TextChoices):
+        LEAD = "lead"
+        WORKER = "worker"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.WORKER)
+    # A removed member keeps their answers and loses all access.
+    active = models.BooleanField(default=True)
+    # Whether they count as crew. A lead does once they have asked for a task.
+    works = models.BooleanField(default=True)
+    # Per stage, the sheet below which nothing is left for them, so that claims skip what they have done.
+    cursors = models.JSONField(default=dict)
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_member_per_user")]

@@ -1,0 +1,108 @@
+"""The queue: questions, leases on them, and answers."""
+
+import uuid
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotation.models import Category, Instance, Mask, Pair, Sheet
+from pipeline.models.crew import Member, Project
+
+
+class Question(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        FLAGGED = "flagged"
+        SETTLED = "settled"
+        WITHDRAWN = "withdrawn"  # what it asked about has changed
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="questions", db_index=False)
+    stage = models.CharField(max_length=20)
+    # What it is about. The key names that subject and its version within the sheet and stage.
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="questions", db_index=False)
+    key = models.CharField(max_length=60)
+    category = models.ForeignKey(Category, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    pair = models.ForeignKey(Pair, models.DO_NOTHING, null=True, related_name="questions", db_index=False)
+    instance = models.ForeignKey(Instance, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    mask = models.ForeignKey(Mask, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    round = models.PositiveIntegerField(default=1)
+
+    # Nobody answers two questions that share a topic. It is the question's own unless a stage says otherwise.
+    topic = models.UUIDField(default=uuid.uuid4)
+    # Whose work is in question. They are not asked.
+    author = models.ForeignKey(Member, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    # How many more answers are sure to be needed, how many leases are out, and how many answers count.
+    wanted = models.PositiveSmallIntegerField(default=1)
+    leased = models.PositiveSmallIntegerField(default=0)
+    counted = models.PositiveSmallIntegerField(default=0)
+    # The outcome, with the answers and thresholds behind it.
+    outcome = models.CharField(max_length=20, blank=True)
+    decision = models.JSONField(null=True)
+    settled_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sheet", "stage", "key"], name="one_question_per_subject"),
+            models.CheckConstraint(
+                condition=~Q(state="settled") | ~Q(outcome=""), name="settled_with_an_outcome"
+            ),
+        ]
+        indexes = [
+            models.Index(
+                fields=["project", "stage", "sheet", "id"],
+                condition=Q(state="open", leased__lt=F("wanted")),
+                name="claimable_questions",
+            ),
+            models.Index(fields=["project", "state", "stage"], name="questions_by_state"),
+        ]
+
+
+class Assignment(models.Model):
+    """One worker's lease on a question. Its random id is all that the worker learns of either."""
+
+    class State(models.TextChoices):
+        LEASED = "leased"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        FLAGGED = "flagged"
+        EXPIRED = "expired"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    question = models.ForeignKey(Question, models.CASCADE, related_name="assignments")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    # The question's topic, for as long as this assignment keeps the worker from being given it again.
+    blocks = models.UUIDField(null=True)
+    note = models.CharField(max_length=500, blank=True)
+    leased_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "blocks"], name="one_turn_per_topic")]
+        indexes = [
+            models.Index(fields=["member", "state"], name="assignments_by_member"),
+            models.Index(fields=["expires_at"], condition=Q(state="leased"), name="live_leases"),
+        ]
+
+
+class Answer(models.Model):
+    """What a worker sent. It is never edited or deleted."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="answer")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="answers")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="answers")
+    content = models.JSONField()
+    # False for an answer that came too late to matter. It is still credited to the worker.
+    counted = models.BooleanField()
+    seconds = models.FloatField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "member"], condition=Q(counted=True), name="one_counted_answer"
+            )
+        ]
