@@ -1,0 +1,85 @@
+"""Between COCO segmentations and valid shapely polygons, covering the same pixels either way."""
+
+import numpy as np
+import shapely
+from hotcoco import mask as coco
+from numpy.typing import NDArray
+from shapely import LinearRing, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from annotation.geometry.raster import Parts, Ring, Rle, Segmentation
+
+Points = NDArray[np.float64]
+
+
+def to_shapely(segmentation: Segmentation) -> BaseGeometry:
+    """The mask as a valid polygon or multipolygon."""
+    if isinstance(segmentation, dict):
+        return _trace(segmentation)
+    return shapely.union_all([enclosed_by(np.reshape(ring, (-1, 2))) for ring in segmentation])
+
+
+def rings_of(segmentation: Segmentation) -> list[Ring]:
+    """The mask as COCO's flat rings. Fill each one by the even-odd rule."""
+    return bridged_rings(_trace(segmentation)) if isinstance(segmentation, dict) else segmentation
+
+
+def parts_of(segmentation: Segmentation) -> Parts:
+    """The mask as `make_shape` takes it, with holes as rings of their own."""
+    return [
+        [_points(ring).ravel().tolist() for ring in (polygon.exterior, *polygon.interiors)]
+        for polygon in _polygons(to_shapely(segmentation))
+    ]
+
+
+def enclosed_by(points: Points) -> BaseGeometry:
+    """What one ring encloses by the even-odd rule, as COCO fills it.
+
+    `shapely.make_valid` counts an edge that is walked twice as one, and so fills in some bridged holes.
+    """
+    polygon = Polygon(points)
+    if polygon.is_valid:
+        return polygon
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(polygon.exterior)]))
+    samples = shapely.get_coordinates(shapely.point_on_surface(faces))
+    shapely.prepare(polygon)
+    return shapely.union_all(faces[shapely.contains_xy(polygon, samples[:, 0], samples[:, 1])])
+
+
+def bridged_rings(geometry: BaseGeometry) -> list[Ring]:
+    """One flat ring for each polygon in a geometry."""
+    return [_bridge(polygon).ravel().tolist() for polygon in _polygons(geometry)]
+
+
+def _polygons(geometry: BaseGeometry) -> list[Polygon]:
+    return [part for part in shapely.get_parts(geometry) if isinstance(part, Polygon) and not part.is_empty]
+
+
+def _points(ring: LinearRing) -> Points:
+    return shapely.get_coordinates(ring)[:-1]
+
+
+def _bridge(polygon: Polygon) -> Points:
+    """Walk the outer ring, with a detour round each hole, wound the other way, from the nearest vertex."""
+    if not polygon.interiors:
+        return _points(polygon.exterior)
+    polygon = shapely.orient_polygons(polygon)
+    outer = _points(polygon.exterior)
+    vertices = shapely.STRtree(shapely.points(outer))
+    detours = []
+    for hole in map(_points, polygon.interiors):
+        nearest = vertices.nearest(shapely.points(hole))
+        start = int(np.argmin(np.linalg.norm(outer[nearest] - hole, axis=1)))
+        detours.append((nearest[start], np.vstack([hole[start:], hole[: start + 1], outer[nearest[start]]])))
+    places = np.concatenate([np.full(len(detour), vertex + 1) for vertex, detour in detours])
+    return np.insert(outer, places, np.vstack([detour for _, detour in detours]), axis=0)
+
+
+def _trace(rle: Rle) -> BaseGeometry:
+    """Follow the corners of the pixels, so that the outline rasterises to exactly the same mask."""
+    left, top, width, height = map(int, coco.to_bbox(rle))
+    columns = coco.decode(rle)[top : top + height, left : left + width].T
+    x, y = np.nonzero(np.diff(np.pad(columns, ((0, 0), (1, 1))), axis=1))
+    x, y = x + left, y + top
+    runs = shapely.box(x[::2], y[::2], x[::2] + 1, y[1::2])
+    return shapely.simplify(shapely.union_all(runs), 0)
