@@ -1,0 +1,30 @@
+"""Every project is loaded through its user's membership. To an outsider it does not exist."""
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from pipeline.models import Member, Project
+
+
+def user_of(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied("Sign in first.")
+    return request.user
+
+
+def memberships(request: HttpRequest) -> QuerySet[Member]:
+    return Member.objects.filter(user=user_of(request), active=True).select_related("project")
+
+
+def membership(request: HttpRequest, project_id: int) -> Member:
+    return get_object_or_404(memberships(request), project=project_id)
+
+
+def led_project(request: HttpRequest, project_id: int) -> Project:
+    member = membership(request, project_id)
+    if member.role != Member.Role.LEAD:
+        raise PermissionDenied("Only the project's lead can do this.")
+    return member.project

@@ -1,0 +1,129 @@
+"""Accounts: the first lead, invited workers, signing in, and tokens."""
+
+from datetime import timedelta
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.errors import InputError
+from frontend.models import Attempt, FirstLead, Invitation, Link, Token, digest_of, new_secret
+from pipeline import projects
+from pipeline.models import Member, Project
+
+LINK_LIFE = timedelta(days=7)
+THROTTLE_MINUTES = 10
+# Failed sign-ins allowed from one address in that time: for one name, and for all names together.
+FAILURES_PER_NAME = 10
+FAILURES_PER_ADDRESS = 200
+
+
+class Throttled(InputError):
+    pass
+
+
+def setup_link() -> str | None:
+    """The path at which to create the first lead, or None once that has been done."""
+    return None if is_set_up() else reverse("setup", args=[_new_link(None)])
+
+
+def sign_in_link(user: User) -> str:
+    """A path that signs in as this user, as often as wanted, so that a demo's visitor can swap roles."""
+    return reverse("enter", args=[_new_link(user)])
+
+
+def _new_link(user: User | None) -> str:
+    secret = new_secret()
+    Link.objects.create(digest=digest_of(secret), user=user, expires_at=timezone.now() + LINK_LIFE)
+    return secret
+
+
+def links(secret: str) -> QuerySet[Link]:
+    return Link.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now())
+
+
+def is_set_up() -> bool:
+    return FirstLead.objects.exists()
+
+
+def create_first_lead(name: str, password: str) -> User:
+    """Also gives them the projects that were made on the command line beforehand."""
+    hashed = make_password(password)
+    with transaction.atomic():
+        user = _create_user(name, hashed)
+        try:
+            FirstLead.objects.create(user=user)
+        except IntegrityError:
+            raise InputError("This server has just been set up by someone else.") from None
+        Link.objects.filter(user=None).delete()
+        for project in Project.objects.exclude(members__role=Member.Role.LEAD):
+            adopt(project)
+    return user
+
+
+def adopt(project: Project) -> None:
+    """Give a project to the server's first lead. If there is none yet, they get it on arrival."""
+    if first := FirstLead.objects.first():
+        projects.join(project, first.user, Member.Role.LEAD)
+
+
+def may_create_projects(user: User) -> bool:
+    return (
+        FirstLead.objects.filter(user=user).exists()
+        or user.memberships.filter(role=Member.Role.LEAD, active=True).exists()
+    )
+
+
+def create_worker(invitation: Invitation, name: str, password: str) -> User:
+    hashed = make_password(password)
+    with transaction.atomic():
+        user = _create_user(name, hashed)
+        accept(invitation, user)
+    return user
+
+
+def accept(invitation: Invitation, user: User) -> None:
+    """A member keeps their role, and a link does not bring back someone who was removed."""
+    member = user.memberships.filter(project=invitation.project).first()
+    if member is None:
+        projects.join(invitation.project, user, Member.Role.WORKER)
+    elif not member.active:
+        raise InputError("You were removed from this project, so this link cannot bring you back.")
+
+
+def _create_user(name: str, hashed_password: str) -> User:
+    taken = InputError(f"The name “{name}” is taken. Choose another, or sign in if it is yours.")
+    if User.objects.filter(username__iexact=name).exists():
+        raise taken
+    try:
+        return User.objects.create(username=name, password=hashed_password)
+    except IntegrityError:
+        raise taken from None
+
+
+def check_password(name: str, password: str, address: str) -> User:
+    """The attempt is recorded before it is checked, so that guesses sent at once are all counted."""
+    Attempt.objects.filter(made_at__lt=timezone.now() - timedelta(minutes=THROTTLE_MINUTES)).delete()
+    known = User.objects.filter(username__iexact=name).values_list("username", flat=True).first()
+    attempt = Attempt.objects.create(address=address, name=known or name)
+    from_address = Attempt.objects.filter(address=address)
+    for_name = from_address.filter(name__iexact=attempt.name)
+    if for_name.count() > FAILURES_PER_NAME or from_address.count() > FAILURES_PER_ADDRESS:
+        attempt.delete()
+        raise Throttled(f"Too many wrong passwords. Try again in {THROTTLE_MINUTES} minutes.")
+    user = authenticate(username=attempt.name, password=password)
+    if not isinstance(user, User):
+        raise InputError("That name and password do not match.")
+    for_name.delete()
+    return user
+
+
+def create_token(user: User, name: str) -> str:
+    """Returns the token itself, of which only a hash is kept."""
+    secret = f"cm_{new_secret()}"
+    Token.objects.create(user=user, name=name, digest=digest_of(secret))
+    return secret

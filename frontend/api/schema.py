@@ -1,0 +1,55 @@
+"""Teaches the OpenAPI generator about msgspec types and our tokens."""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+from drf_spectacular.drainage import warn
+from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import Direction
+from rest_framework.serializers import Serializer
+
+
+class StructSerializer(Serializer[Any]):
+    """Stands for a msgspec type in the schema. It serializes nothing."""
+
+    struct: Any
+
+
+@cache
+def struct_schema(struct: Any, name: str = "") -> type[StructSerializer]:
+    """What to give `extend_schema` for a Struct. Any other type, such as a tagged union, needs a name."""
+    return type(name or struct.__name__, (StructSerializer,), {"struct": struct})
+
+
+class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = StructSerializer
+    match_subclasses = True
+
+    def get_name(self, auto_schema: AutoSchema, direction: Direction) -> str:
+        return type(self.target).__name__
+
+    def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> Any:
+        return StructSerializer
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
+        (top,), nested = msgspec.json.schema_components(
+            [self.target.struct], ref_template="#/components/schemas/{name}"
+        )
+        top = nested.pop(self.get_name(auto_schema, direction), top)
+        for name, schema in nested.items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, StructSerializer)
+            auto_schema.registry.register_on_missing(component)
+            if auto_schema.registry[component].schema != schema:
+                warn(f"Two different types are named {name}.")
+        return top
+
+
+class TokenExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "frontend.api.auth.TokenAuthentication"
+    name = "token"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
