@@ -1,11 +1,16 @@
-from pathlib import Path
+"""Settings that need no configuration. docs/deployment.md lists the variables that change them."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
-env = environ.Env()
+from crowdmask.home import prepare_home, private_file, private_folder, secret_key
 
-HOME = Path(env.str("CROWDMASK_HOME", "~/.crowdmask")).expanduser()
-SECRET_KEY = env.str("SECRET_KEY", "replace-me")
+HOME = prepare_home()
+SECRET_KEY = os.environ.get("CROWDMASK_SECRET_KEY") or secret_key(HOME)
+DEBUG = False
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -13,15 +18,171 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django.contrib.humanize",
     "rest_framework",
     "drf_spectacular",
+    "crowdmask.apps.CrowdmaskConfig",
     "annotation",
     "pipeline",
     "frontend",
 ]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "crowdmask.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+]
 ROOT_URLCONF = "crowdmask.urls"
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {"default": env.db_url("DATABASE_URL", f"sqlite:///{HOME / 'crowdmask.sqlite3'}")}
-MEDIA_ROOT = HOME / "files"
-STATIC_URL = "/static/"
+WSGI_APPLICATION = "crowdmask.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
 TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Addresses
+
+# Where other people reach this server. When empty, links use the address of the request.
+PUBLIC_URL = os.environ.get("CROWDMASK_URL", "").rstrip("/")
+ALLOWED_HOSTS = [".localhost", "127.0.0.1", "[::1]", *os.environ.get("CROWDMASK_HOSTS", "").split()]
+if PUBLIC_URL:
+    public = urlsplit(PUBLIC_URL)
+    ALLOWED_HOSTS.append(public.netloc.removesuffix(f":{public.port}"))
+    CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc}"]
+
+HTTPS = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
+# Over plain HTTP browsers ignore this header, and log an error about it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if HTTPS else None
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+# Accounts
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+SESSION_COOKIE_NAME = "crowdmask_session"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# Database
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+database: dict[str, Any]
+if database_url := os.environ.get("DATABASE_URL"):
+    database = environ.Env.db_url_config(database_url)
+else:
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": private_file(HOME / "crowdmask.sqlite3")}
+if database.get("ENGINE") == "django.db.backends.sqlite3":
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
+
+# Files
+
+MEDIA_ROOT = private_folder(HOME / "files")
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+# Large uploads wait on the data's own disk, as /tmp is often small or held in memory.
+FILE_UPLOAD_TEMP_DIR = private_folder(HOME / "incoming")
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+# File names carry no version, so browsers must check for changes.
+WHITENOISE_MAX_AGE = 0
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "frontend.api.auth.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "frontend.api.errors.handle",
+    # Exports have a `format` of their own.
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Crowdmask",
+    "DESCRIPTION": "Crowdsource segmentation datasets.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+}
+
+# Background work
+
+SWEEP_SECONDS = 2
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if redis_url := os.environ.get("REDIS_URL"):
+    CELERY_BROKER_URL = redis_url
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
+else:
+    queue = private_folder(HOME / "queue")
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(private_folder(queue / "messages")),
+        "data_folder_out": str(queue / "messages"),
+        "control_folder": str(private_folder(queue / "control")),
+        "polling_interval": 0.2,
+    }
+# A message only hurries work that the database records, so a request never waits for a broker that is down.
+CELERY_BROKER_TRANSPORT_OPTIONS["max_retries"] = 0
+CELERY_TASK_PUBLISH_RETRY = False
+# Workers, though, wait for it for as long as it takes.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_ACCEPT_CONTENT = ["json"]
+CELERY_TASK_SERIALIZER = "json"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    # A sweep that has waited for a busy worker is dropped: the next one does the same.
+    "sweep": {
+        "task": "pipeline.tasks.sweep",
+        "schedule": SWEEP_SECONDS,
+        "options": {"expires": 2 * SWEEP_SECONDS},
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

@@ -1,8 +1,28 @@
+"""The real settings in a throwaway home: on SQLite, or in a test database beside DATABASE_URL's."""
+
+import atexit
 import os
+import shutil
 import tempfile
 
+for name in ("REDIS_URL", "CROWDMASK_URL", "CROWDMASK_HOSTS", "CROWDMASK_SECRET_KEY"):
+    os.environ.pop(name, None)
 os.environ["CROWDMASK_HOME"] = tempfile.mkdtemp(prefix="crowdmask-test-")
+atexit.register(shutil.rmtree, os.environ["CROWDMASK_HOME"], ignore_errors=True)
 
-from crowdmask.settings import *  # noqa: F403
+from crowdmask.settings import *  # noqa: E402, F403
+from crowdmask.settings import ALLOWED_HOSTS, DATABASES, HOME  # noqa: E402
 
+# It names a database that is not the tests' own, so no subprocess may inherit it.
+if not os.environ.pop("DATABASE_URL", None):
+    # A file, so that threads lock and wait for each other as they do in a server.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+# The live server's threads come and go, and would leave their connections open.
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+
+# The browser tests reach the server under this name to get an origin that is not a secure context.
+OFFICE_HOST = "office.test"
+ALLOWED_HOSTS.append(OFFICE_HOST)
+
+CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
