@@ -1,0 +1,1 @@
+"""Measurements of the real stack: `python -m benchmarks NAME [--json]`."""

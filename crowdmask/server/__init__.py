@@ -1,0 +1,55 @@
+"""Run the web server and the Celery worker together, as `crowdmask serve` does."""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from django.conf import settings
+from django.db import connections
+
+from crowdmask.server.addresses import answers, is_loopback, listen, remember_url, url_of
+from crowdmask.server.children import Child
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve until interrupted. `on_ready` is given the server's address once it answers."""
+    with ExitStack() as cleanup:
+        stopping: list[int] = []
+        for number in STOP_SIGNALS:
+            previous = signal.signal(number, lambda number, frame: stopping.append(number))
+            cleanup.callback(signal.signal, number, previous)
+
+        listener = cleanup.enter_context(listen(host, port))
+        url = settings.PUBLIC_URL or url_of(listener)
+        environment = dict(os.environ)
+        if not is_loopback(listener):
+            environment["CROWDMASK_URL"] = url
+            if not settings.PUBLIC_URL:
+                # Colleagues use whichever of this machine's names and addresses their network knows.
+                environment.setdefault("CROWDMASK_HOSTS", "*")
+
+        children = [
+            Child("web server", "crowdmask.server.web", environment, listener.fileno()),
+            Child("Celery worker", "crowdmask.server.worker", environment),
+        ]
+        cleanup.callback(_stop, children)
+        ready = False
+        while not stopping:
+            for child in children:
+                child.keep_running()
+            if not ready and (ready := answers(listener, url)):
+                remember_url(url)
+                on_ready(url)
+                connections.close_all()
+            time.sleep(0.2)
+
+
+def _stop(children: list[Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.wait()
