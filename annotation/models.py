@@ -15,11 +15,22 @@ class Dataset(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
+def lock_dataset(dataset_id: int) -> None:
+    """Until this transaction ends, make anyone else who adds images or categories wait."""
+    Dataset.objects.select_for_update(no_key=True).get(pk=dataset_id)
+
+
 class Image(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="images")
     name = models.CharField(max_length=500)
     file = models.FileField(max_length=200, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
+    # Whether the original came from a lossy format, so that its rendition may as well be a JPEG.
+    lossy = models.BooleanField(default=True)
+    # Whether the original can be published as it is: every reader sees the same pixels, and no location.
+    publishable = models.BooleanField(default=True)
+    # Set only once the file is whole, so that nobody is served half of one.
+    rendition_file = models.FileField(max_length=200, blank=True)
     # The size of the upright image, which all coordinates refer to.
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()

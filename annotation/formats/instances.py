@@ -1,0 +1,159 @@
+"""Reading a COCO or LVIS instances file. Sound records stay verbatim, and bad ones are listed."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import numpy as np
+from hotcoco import mask as coco
+
+from annotation.errors import InputError
+from annotation.formats.terms import CategoryRecord, Term
+from annotation.geometry import Rle, Segmentation, to_shapely
+from annotation.geometry.shapes import checked_ring
+
+MAX_BYTES = 2 * 1024**3
+
+Id = int | str
+Record = TypeVar("Record")
+
+
+class ImageRecord(msgspec.Struct):
+    id: Id
+    width: Annotated[int, msgspec.Meta(gt=0, le=65_535)]
+    height: Annotated[int, msgspec.Meta(gt=0, le=65_535)]
+    # The photo's name on disk, even where the file gives only a `coco_url`.
+    file_name: str = ""
+    coco_url: str | None = None
+    neg_category_ids: list[int] = []
+    not_exhaustive_category_ids: list[int] = []
+
+
+class AnnotationRecord(msgspec.Struct):
+    id: Id
+    image_id: Id
+    category_id: int
+    segmentation: Segmentation
+    # Worked out from the segmentation where the file has none.
+    area: float = math.nan
+    bbox: list[float] = []
+    iscrowd: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class BadRecord:
+    kind: str
+    id: object
+    reason: str
+
+
+@dataclass(slots=True)
+class Instances:
+    # Whether the file is LVIS, where a category with no annotation is unknown, not absent.
+    federated: bool
+    images: dict[Id, ImageRecord] = field(default_factory=dict)
+    categories: dict[int, Term] = field(default_factory=dict)
+    annotations: list[AnnotationRecord] = field(default_factory=list)
+    bad_records: list[BadRecord] = field(default_factory=list)
+
+
+class _File(msgspec.Struct):
+    images: list[dict[str, Any]]
+    categories: list[dict[str, Any]]
+    annotations: list[dict[str, Any]] = []
+
+
+def read_instances(path: Path) -> Instances:
+    file = _load(path)
+    found = Instances(federated=any("neg_category_ids" in image for image in file.images))
+
+    def sound(kind: str, raws: list[dict[str, Any]], read: Callable[[Any], Record]) -> Iterator[Record]:
+        ids = set()
+        for raw in raws:
+            try:
+                record = read(raw)
+                if raw["id"] in ids:
+                    raise InputError(f"An earlier {kind} has the same id.")
+            except (InputError, msgspec.ValidationError) as error:
+                found.bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
+            else:
+                ids.add(raw["id"])
+                yield record
+
+    found.categories = dict(sound("category", file.categories, _category))
+    found.images = {image.id: image for image in sound("image", file.images, lambda raw: _image(raw, found))}
+    found.annotations = list(sound("annotation", file.annotations, lambda raw: _annotation(raw, found)))
+    return found
+
+
+def _load(path: Path) -> _File:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES // 1024**3} GB.")
+        # Only the standard parser takes NaN, which must cost one record and not the whole file.
+        return msgspec.convert(json.loads(path.read_bytes()), _File)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is not a COCO or LVIS JSON file: {error}.") from error
+
+
+def _category(raw: object) -> tuple[int, Term]:
+    category = msgspec.convert(raw, CategoryRecord, strict=False)
+    if category.id is None:
+        raise InputError("It has no id.")
+    return category.id, category.term()
+
+
+def _image(raw: object, found: Instances) -> ImageRecord:
+    image = msgspec.convert(raw, ImageRecord, strict=False)
+    image.file_name = image.file_name.replace("\\", "/") or (image.coco_url or "").rpartition("/")[2]
+    if not image.file_name:
+        raise InputError("It has neither a file_name nor a coco_url.")
+    if found.federated:
+        # LVIS v0.5 calls the photos by their 2014 names, but uses the 2017 files.
+        image.file_name = re.sub(r"^COCO_[a-z]+2014_", "", image.file_name)
+    return image
+
+
+def _annotation(raw: object, found: Instances) -> AnnotationRecord:
+    annotation = msgspec.convert(raw, AnnotationRecord, strict=False)
+    if annotation.image_id not in found.images:
+        raise InputError(f"There is no usable image {annotation.image_id!r}.")
+    if annotation.category_id not in found.categories:
+        raise InputError(f"There is no usable category {annotation.category_id}.")
+    if not annotation.segmentation:
+        raise InputError("Its segmentation is empty.")
+    if isinstance(annotation.segmentation, dict):
+        area, bbox = _measure_rle(annotation.segmentation, found.images[annotation.image_id])
+    else:
+        area, bbox = _measure_rings(annotation.segmentation)
+    if not area:
+        raise InputError("Its segmentation has no area.")
+    if not math.isfinite(annotation.area):
+        annotation.area = area
+    if len(annotation.bbox) != 4 or not math.isfinite(sum(annotation.bbox)):
+        annotation.bbox = bbox
+    return annotation
+
+
+def _measure_rle(rle: Rle, image: ImageRecord) -> tuple[float, list[float]]:
+    if rle.get("size") != [image.height, image.width]:
+        raise InputError(f"Its RLE's size is not the image's [{image.height}, {image.width}].")
+    try:
+        return float(coco.area(rle)), coco.to_bbox(rle).tolist()
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise InputError(f"Its RLE cannot be read: {error}.") from error
+
+
+def _measure_rings(rings: list[list[float]]) -> tuple[float, list[float]]:
+    points = [checked_ring(ring) for ring in rings]
+    corner, far_corner = np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)
+    area = sum(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 for x, y in map(np.transpose, points))
+    # The lobes of a ring that crosses itself can cancel out.
+    return float(area or to_shapely(rings).area), [*corner.tolist(), *(far_corner - corner).tolist()]
