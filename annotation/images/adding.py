@@ -28,7 +28,7 @@ class AddedImages:
 def add_images(
     dataset: Dataset, sources: Iterable[Source], on_progress: Callable[[int, int], object] | None = None
 ) -> AddedImages:
-    """Add every photo that is whole and new. `on_progress` is told how many files are done, and of how many."""
+    """Add every photo that is whole and new. `on_progress` gets the files done and the total."""
     sources = [source for source in sources if not is_clutter(source.name)]
     result = AddedImages()
     for start in range(0, len(sources), BATCH):
