@@ -1,0 +1,62 @@
+"""An export's photos: one flat folder, in files whose pixels every reader sees the same way."""
+
+import re
+import shutil
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from django.core.files.storage import default_storage
+
+from annotation.errors import InputError
+from annotation.export.snapshot import ImageRow
+from annotation.images.storage import rendered
+
+MAX_STEM_BYTES = 200
+JPEG_SUFFIXES = (".jpg", ".jpeg")
+
+
+class Photo(NamedTuple):
+    file_name: str
+    # Its name in storage. Empty where the dataset has annotations but not the photo.
+    original: str
+    lossy: bool
+    publishable: bool
+
+
+class PhotoNames:
+    """Gives each image the name it was added under, changed only as far as it must be.
+
+    Folders are dropped, because LVIS readers keep only the last folder of a path. Stems differ in more
+    than letter case, because other formats pair files by stem and many disks ignore case.
+    """
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def give(self, image: ImageRow) -> Photo:
+        path = PurePosixPath(re.sub(r'[<>:"\\|?*]', "_", image.name))
+        stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+        while stem.casefold() in self._taken:
+            stem += f"-{len(self._taken) + 1}"
+        self._taken.add(stem.casefold())
+        return Photo(stem + _suffix(path.suffix, image), image.file, image.lossy, image.publishable)
+
+
+def _suffix(suffix: str, image: ImageRow) -> str:
+    fitting = JPEG_SUFFIXES if image.lossy else (".png",)
+    # A few of COCO's own ".jpg" files are PNGs, and other annotation files know them by that name.
+    kept = (*JPEG_SUFFIXES, ".png") if image.publishable else fitting
+    return suffix if suffix.lower() in kept else fitting[0]
+
+
+def write_photo(photo: Photo, folder: Path) -> None:
+    if not default_storage.exists(photo.original):
+        raise InputError(
+            f"The photo {photo.file_name} is missing from storage. Restore it, or export without images."
+        )
+    with (folder / photo.file_name).open("wb") as out:
+        if photo.publishable:
+            with default_storage.open(photo.original) as original:
+                shutil.copyfileobj(original, out)
+        else:
+            out.write(rendered(photo.original, lossy=photo.lossy))
