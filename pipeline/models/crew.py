@@ -5,7 +5,7 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 
-from annotation.models import Dataset
+from annotation.models import Dataset, Replica, Sheet
 from pipeline.rules import Rules, rules_named
 
 
@@ -18,10 +18,24 @@ class Project(Dataset):
     thresholds = models.JSONField(default=dict)
     seed = models.PositiveIntegerField(default=0)
     paused = models.BooleanField(default=False)
+    # By category id, the share of new sightings that go on, for categories that would pass the positive cap.
+    positive_rates = models.JSONField(default=dict)
 
     @cached_property
     def rules(self) -> Rules:
         return rules_named(self.rules_name, self.thresholds)
+
+    @cached_property
+    def replica(self) -> Replica:
+        return self.replicas.get(exported=True)
+
+    @property
+    def sheets(self) -> models.QuerySet[Sheet]:
+        return Sheet.objects.filter(replica=self.replica)
+
+    @property
+    def crew(self) -> models.QuerySet["Member"]:
+        return self.members.filter(active=True, works=True)
 
 
 class Member(models.Model):
@@ -36,7 +50,7 @@ class Member(models.Model):
     active = models.BooleanField(default=True)
     # Whether they count as crew. A lead does once they have asked for a task.
     works = models.BooleanField(default=True)
-    # Per stage, the sheet below which nothing is left for them, so that claims skip what they have done.
+    # Per stage, the sheet below which nothing is left for them and until when that is trusted.
     cursors = models.JSONField(default=dict)
     joined_at = models.DateTimeField(auto_now_add=True)
 

@@ -17,6 +17,8 @@ class Question(models.Model):
         SETTLED = "settled"
         WITHDRAWN = "withdrawn"  # what it asked about has changed
 
+    UNSETTLED = (State.OPEN, State.FLAGGED)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="questions", db_index=False)
     stage = models.CharField(max_length=20)
     # What it is about. The key names that subject and its version within the sheet and stage.

@@ -1,0 +1,90 @@
+"""A worker's side of the API: tasks, and the photos in them."""
+
+from uuid import UUID
+
+import msgspec
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.exceptions import APIException, NotFound, ParseError
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from annotation.images import rendition
+from frontend.api.schema import struct_schema
+from pipeline.engine.exchange import exchange
+from pipeline.engine.idle import offers
+from pipeline.engine.messages import StageOffer, WorkReply, WorkRequest
+from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
+from pipeline.models import Assignment, Member
+
+decode_request = msgspec.json.Decoder(WorkRequest).decode
+
+
+class Conflict(APIException):
+    status_code = 409
+
+
+class WorkView(APIView):
+    @extend_schema(
+        operation_id="work_offers",
+        summary="What waits for me at each stage",
+        tags=["work"],
+        responses=struct_schema(list[StageOffer], "StageOffers"),
+    )
+    def get(self, request: Request, project_id: int) -> HttpResponse:
+        member = get_object_or_404(Member, project=project_id, user=request.user.pk, active=True)
+        return _json(offers(member))
+
+    @extend_schema(
+        operation_id="work",
+        summary="Hand in answers, skips and flags, and get the next tasks",
+        tags=["work"],
+        request=struct_schema(WorkRequest),
+        responses={
+            200: struct_schema(WorkReply),
+            409: OpenApiResponse(description="An assignment already has a different answer."),
+        },
+    )
+    def post(self, request: Request, project_id: int) -> HttpResponse:
+        try:
+            work = decode_request(request.body or b"{}")
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            raise ParseError(str(error)) from error
+        try:
+            return _json(exchange(project_id, request.user.pk or 0, work))
+        except Member.DoesNotExist as error:
+            raise Http404 from error
+        except UnknownAssignmentError as error:
+            raise NotFound(str(error)) from error
+        except AnswerConflictError as error:
+            raise Conflict(str(error)) from error
+
+
+class TaskImageView(APIView):
+    @extend_schema(
+        operation_id="task_image",
+        summary="The photo of one of my tasks, upright and without metadata",
+        tags=["work"],
+        responses={(200, "image/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, assignment_id: UUID) -> FileResponse:
+        mine = Assignment.objects.filter(member__user=request.user.pk, member__active=True)
+        assignment = get_object_or_404(mine.select_related("question__sheet__image"), id=assignment_id)
+        file, content_type = rendition(assignment.question.sheet.image)
+        # The stored name would tell one image from another across tasks.
+        response = FileResponse(file, content_type=content_type, filename="photo")
+        response["Cache-Control"] = "private, max-age=3600"
+        return response
+
+
+def _json(content: object) -> HttpResponse:
+    return HttpResponse(msgspec.json.encode(content), content_type="application/json")
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/work/", WorkView.as_view(), name="api-work"),
+    path("assignments/<uuid:assignment_id>/image/", TaskImageView.as_view(), name="api-task-image"),
+]

@@ -1,0 +1,136 @@
+"""Checks the pipeline's invariants on stored data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from annotation.snapshot import snapshot
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from annotation.models import Instance, Mask, Negative, Pair, Sheet
+from pipeline.engine.review import in_batches
+from pipeline.models import Answer, Assignment, Project, Question
+from pipeline.sampling import spotted_there
+from pipeline.stages import STAGES
+from pipeline.stages.base import AnyStage
+from pipeline.stages.pairs import load_work
+from pipeline.stages.votes import votes_on
+
+EXAMPLES = 5
+
+
+def audit(project: Project) -> list[str]:
+    """One line per broken invariant, with a count and some ids. Empty when all is well."""
+    with snapshot():
+        broken = {what: list(rows.values_list("pk", flat=True)) for what, rows in _queries(project)}
+        for what, id in _recomputed(project):
+            broken.setdefault(what, []).append(id)
+    return [
+        f"{what}: {len(ids)} (ids {', '.join(map(str, ids[:EXAMPLES]))})"
+        for what, ids in broken.items()
+        if ids
+    ]
+
+
+def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
+    questions = project.questions.all()
+    counted = Answer.objects.filter(question__project=project, counted=True)
+    instances = Instance.objects.filter(pair__sheet__replica=project.replica)
+    masks = Mask.objects.filter(instance__in=instances)
+    negatives = Negative.objects.filter(sheet__replica=project.replica)
+
+    live = Count("assignments", filter=Q(assignments__state=Assignment.State.LEASED))
+    yield "Questions with a wrong count of leases", questions.alias(live=live).exclude(leased=F("live"))
+    votes = Count("answers", filter=Q(answers__counted=True))
+    yield "Questions with a wrong count of answers", questions.alias(votes=votes).exclude(counted=F("votes"))
+    yield "Open questions that ask for no answer", questions.filter(state=Question.State.OPEN, wanted=0)
+    yield (
+        "Assignments whose state disagrees with their answer",
+        Assignment.objects.filter(
+            Q(state=Assignment.State.ANSWERED) ^ Q(answer__isnull=False), question__project=project
+        ),
+    )
+    again = counted.filter(
+        member=OuterRef("member"),
+        question__sheet=OuterRef("question__sheet"),
+        question__topic=OuterRef("question__topic"),
+    )
+    yield (
+        "Second answers by one worker on one topic",
+        counted.filter(Exists(again.filter(id__lt=OuterRef("id")))),
+    )
+    drew = counted.filter(
+        member=OuterRef("member"),
+        question__sheet=OuterRef("question__sheet"),
+        question__stage="segment",
+        question__instance=OuterRef("question__instance"),
+        question__round=OuterRef("question__round"),
+        content__result__kind="outline",
+    )
+    yield "Votes by workers on their own masks", counted.filter(Exists(drew), question__stage="verify")
+
+    accepted = Exists(Mask.objects.filter(instance=OuterRef("pk"), status=Mask.Status.ACCEPTED))
+    yield (
+        "Instances whose status disagrees with their masks",
+        instances.filter(Q(status=Instance.Status.OUTLINED) ^ Q(accepted)),
+    )
+    unapproved = questions.filter(
+        sheet=OuterRef("instance__pair__sheet"), stage="verify", mask=OuterRef("pk")
+    ).exclude(outcome="accepted")
+    yield (
+        "Accepted masks that verification did not accept",
+        masks.filter(Exists(unapproved), status=Mask.Status.ACCEPTED),
+    )
+    asked = questions.filter(
+        sheet=OuterRef("pair__sheet"), instance=OuterRef("pk"), state__in=Question.UNSETTLED
+    )
+    yield (
+        "Pending instances that nobody is asked about",
+        instances.filter(~Exists(asked), status=Instance.Status.PENDING),
+    )
+    yield "Negatives for a category spotted in the image", negatives.filter(spotted_there())
+    ruled_out = questions.filter(
+        sheet=OuterRef("sheet"), category=OuterRef("category"), state=Question.State.SETTLED, outcome="absent"
+    )
+    yield "Negatives that no decision supports", negatives.filter(~Exists(ruled_out))
+    holding = [name for name, stage in STAGES.items() if stage.holds_image]
+    busy = Exists(questions.filter(sheet=OuterRef("pk"), stage__in=holding, state__in=Question.UNSETTLED))
+    yield (
+        "Images whose status disagrees with their questions",
+        project.sheets.filter(Q(status__in=[Sheet.Status.SPOTTING, Sheet.Status.OUTLINING]) ^ Q(busy)),
+    )
+
+
+def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
+    for batch in in_batches(project.sheets.values_list("id", flat=True)):
+        for stage in STAGES.values():
+            settled = project.questions.filter(
+                sheet__in=batch, stage=stage.name, state=Question.State.SETTLED
+            )
+            yield from _replay(project, stage, list(settled))
+        for work in load_work(
+            list(Pair.objects.filter(sheet__in=batch, exhaustive=True).values_list("id", flat=True))
+        ):
+            recall = work.questions.get(("recall", work.recall_key))
+            statuses = Counter(instance.status for instance in work.instances)
+            lacking = statuses[Instance.Status.PENDING] + statuses[Instance.Status.FAILED]
+            if (
+                lacking
+                or not recall
+                or (recall.state, recall.outcome) != (Question.State.SETTLED, "exhaustive")
+            ):
+                yield "Pairs called exhaustive without a decision on their present masks", work.pair.id
+
+
+def _replay(project: Project, stage: AnyStage, settled: list[Question]) -> Iterator[tuple[str, int]]:
+    votes = votes_on(stage, settled)
+    for question in settled:
+        decision = question.decision or {}
+        if decision.get("answers") != [vote.id for vote in votes[question.id]]:
+            yield "Decisions that do not rest on exactly their counted answers", question.id
+            continue
+        rules = msgspec.structs.replace(project.rules, **decision["thresholds"])
+        outcome = stage.cautious_outcome if decision["gave_up"] else stage.decide(votes[question.id], rules)
+        if outcome != question.outcome:
+            yield "Decisions that their answers do not give", question.id

@@ -1,0 +1,121 @@
+"""Changing the vocabulary of a running project without leaving a stale conclusion."""
+
+from django.db import transaction
+from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+
+from annotation.errors import InputError
+from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
+from pipeline.engine.review import in_batches, lock_sheets
+from pipeline.engine.settling import post, refresh_sheets
+from pipeline.engine.starting import start, vocabulary_size
+from pipeline.models import Project, Question
+from pipeline.sampling import sample_soon
+from pipeline.stages.masks import accept
+from pipeline.stages.pairs import advance, load_work
+
+
+def unsearched_images(project: Project) -> int:
+    """How many images were spotted before the newest category was added."""
+    return _unsearched(project).count()
+
+
+def _unsearched(project: Project) -> QuerySet[Sheet]:
+    newest = project.categories.filter(merged_into=None).order_by("-number").values("number")[:1]
+    return project.sheets.exclude(status=Sheet.Status.WAITING).filter(searched_through__lt=newest)
+
+
+def order_pass(project: Project) -> int:
+    """Have those images searched for the categories added since. Returns how many there are."""
+    sheet_ids = list(_unsearched(project).values_list("id", flat=True))
+    for batch in in_batches(sheet_ids):
+        with transaction.atomic():
+            lock_sheets(batch)
+            sheets = project.sheets.filter(id__in=batch, searched_through__lt=vocabulary_size(project))
+            # Finished images queue up like new ones, so that the bound on images in progress holds.
+            sheets.filter(status=Sheet.Status.FINISHED).update(status=Sheet.Status.WAITING)
+            start(project, list(sheets.exclude(status=Sheet.Status.WAITING)))
+    return len(sheet_ids)
+
+
+@transaction.atomic
+def merge(project: Project, source: Category, target: Category) -> None:
+    """Make `source` part of `target`. Masks and open tasks move over, and no work is lost."""
+    both = [source.id, target.id]
+    touched = Q(pairs__category__in=both) | Q(status=Sheet.Status.SPOTTING)
+    sheet_ids = set(project.sheets.filter(touched).values_list("id", flat=True))
+    sheet_ids |= set(project.questions.filter(category__in=both).values_list("sheet", flat=True))
+    for batch in in_batches(sheet_ids):
+        lock_sheets(batch)
+    live = (
+        project.categories.filter(id__in=both, merged_into=None).order_by("id").select_for_update(no_key=True)
+    )
+    if len(live) != 2:
+        raise InputError("Choose two different categories of this project that have not been merged away.")
+    project.categories.filter(Q(id=source.id) | Q(merged_into=source)).update(merged_into=target)
+    target.synonyms = list(dict.fromkeys([*target.synonyms, source.name, *source.synonyms]))
+    target.save(update_fields=["synonyms"])
+    for batch in in_batches(sheet_ids):
+        _merge_on(project, batch, source, target)
+    sample_soon(project)
+
+
+def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: Category) -> None:
+    both = [source.id, target.id]
+    negatives = Negative.objects.filter(sheet__in=sheet_ids, category__in=both)
+    pairs = Pair.objects.filter(sheet__in=sheet_ids, category__in=both)
+    questions = Question.objects.filter(sheet__in=sheet_ids)
+    absent = set(negatives.values_list("sheet", "category"))
+    complete = absent | set(pairs.filter(exhaustive=True).values_list("sheet", "category"))
+    still_absent = [id for id in sheet_ids if all((id, each) in absent for each in both)]
+    still_complete = {id for id in sheet_ids if all((id, each) in complete for each in both)}
+
+    negatives.exclude(sheet__in=still_absent, category=target).delete()
+    # "Present" holds for the wider category too. Any other verdict, and any vote so far, was about a narrower one.
+    _retire(
+        questions.filter(stage="negative", category__in=both)
+        .exclude(sheet__in=still_absent)
+        .exclude(outcome="present")
+    )
+    recalls = questions.filter(stage="recall", category__in=both)
+    carried = dict(
+        recalls.filter(sheet__in=still_complete, outcome="exhaustive")
+        .order_by("id")
+        .values_list("sheet", "id")
+    )
+    _retire(recalls)
+
+    kept = {}
+    for pair in pairs.order_by("id"):
+        if pair.sheet_id in kept:
+            _absorb(kept[pair.sheet_id], pair)
+        kept.setdefault(pair.sheet_id, pair)
+    pair_ids = [pair.id for pair in kept.values()]
+    Pair.objects.filter(id__in=pair_ids).update(category=target)
+    questions.filter(pair__in=pair_ids).update(category=target)
+    for work in load_work([pair.id for pair in kept.values() if pair.sheet_id in carried]):
+        questions.filter(id=carried[work.pair.sheet_id]).update(
+            key=work.recall_key, state=Question.State.SETTLED
+        )
+    post(project, advance(project, pair_ids))
+    refresh_sheets(project, sheet_ids)
+
+
+def _absorb(pair: Pair, other: Pair) -> None:
+    """Move everything from `other` to `pair`. An object that was outlined under both names is kept once."""
+    questions = Question.objects.filter(sheet=pair.sheet_id, pair__in=[pair, other])
+    if {pair.status, other.status} != {Pair.Status.REFUTED}:
+        _retire(questions.filter(stage="mark", outcome="refuted"))
+    moving = Mask.objects.filter(instance__pair=other, status=Mask.Status.ACCEPTED)
+    mask_ids = list(moving.values_list("id", flat=True))
+    moving.update(status=Mask.Status.PENDING)
+    Instance.objects.filter(pair=other).update(pair=pair)
+    questions.update(pair=pair)
+    other.delete()
+    masks = Mask.objects.filter(id__in=mask_ids).select_related("instance").order_by("id")
+    accept([(mask, pair.sheet.image) for mask in masks])
+
+
+def _retire(questions: QuerySet[Question]) -> None:
+    """Withdraw questions for good, freeing their keys so that the same thing can be asked afresh."""
+    questions.update(state=Question.State.WITHDRAWN, key=Concat(Value("retired:"), Cast("id", CharField())))

@@ -1,0 +1,88 @@
+"""Choosing a worker's next questions."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from pipeline import sql
+from pipeline.models import Assignment, Member, Question
+from pipeline.stages import STAGES
+
+# Later stages first, because they finish images. Last, those that no image waits for.
+STAGE_ORDER = sorted(reversed(STAGES), key=lambda name: not STAGES[name].holds_image)
+
+# A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened work.
+CURSOR_LAG = 100
+CURSOR_SECONDS = 300
+
+
+def claimable(member: Member, stage: str) -> QuerySet[Question]:
+    """The questions that this worker could be given at a stage right now."""
+    had_turn = Assignment.objects.filter(member=member, blocks=OuterRef("topic"))
+    return Question.objects.filter(
+        ~Exists(had_turn),
+        project=member.project_id,
+        stage=stage,
+        state=Question.State.OPEN,
+        leased__lt=F("wanted"),
+        sheet__gte=_cursor(member, stage),
+    ).exclude(author=member)
+
+
+def claim(member: Member, stages: Sequence[str], count: int) -> list[Assignment]:
+    """Lease up to `count` questions, oldest image first, from the first of these stages that has any.
+
+    The caller saves the assignments.
+    """
+    for stage in stages:
+        found = sql.lock_first(claimable(member, stage), count)
+        if questions := list({question.topic: question for question in reversed(found)}.values())[::-1]:
+            _move_cursor(member, stage, questions[0].sheet_id)
+            return _lease(member, questions)
+    return []
+
+
+def _lease(member: Member, questions: Sequence[Question]) -> list[Assignment]:
+    for question in questions:
+        question.leased += 1
+    sql.save(questions)
+    now = timezone.now()
+    expires_at = now + lease_time(member)
+    return [
+        Assignment(
+            question=question,
+            member_id=member.id,
+            blocks=question.topic,
+            leased_at=now,
+            expires_at=expires_at,
+        )
+        for question in questions
+    ]
+
+
+def lease_time(member: Member) -> timedelta:
+    return timedelta(minutes=member.project.rules.lease_minutes)
+
+
+def _cursor(member: Member, stage: str) -> int:
+    sheet_id, good_until = member.cursors.get(stage, (0, 0))
+    return int(sheet_id) if time.time() < good_until else 0
+
+
+def _move_cursor(member: Member, stage: str, sheet_id: int) -> None:
+    cursor = _cursor(member, stage)
+    if sheet_id - cursor >= 2 * CURSOR_LAG:
+        good_until = member.cursors[stage][1] if cursor else time.time() + CURSOR_SECONDS
+        member.cursors[stage] = (sheet_id - CURSOR_LAG, good_until)
+        member.save(update_fields=["cursors"])
+
+
+def forget_cursors(member: Member) -> int:
+    forgotten = len(member.cursors)
+    if forgotten:
+        member.cursors = {}
+        member.save(update_fields=["cursors"])
+    return forgotten

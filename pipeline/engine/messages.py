@@ -1,0 +1,92 @@
+"""What a worker sends and gets back."""
+
+import operator
+from datetime import datetime
+from functools import reduce
+from typing import TYPE_CHECKING, Annotated, Literal
+from uuid import UUID
+
+from msgspec import Meta, Struct
+
+from pipeline.stages import STAGES
+from pipeline.stages.base import Message
+
+MOST_TASKS = 48
+
+if TYPE_CHECKING:
+    AnyAnswer = AnyView = Message
+    StageName = str
+else:
+    AnyAnswer = reduce(operator.or_, (stage.answer_type for stage in STAGES.values()))
+    AnyView = reduce(operator.or_, (stage.view_type for stage in STAGES.values()))
+    StageName = Literal[tuple(STAGES)]
+
+
+class Submission(Struct, forbid_unknown_fields=True):
+    assignment: UUID
+    answer: AnyAnswer
+    seconds: Annotated[float, Meta(ge=0, description="Active time spent on the task")] = 0
+
+
+class Flag(Struct, forbid_unknown_fields=True):
+    assignment: UUID
+    reason: Annotated[str, Meta(min_length=1, max_length=500, pattern=r"^[^\x00]*$")]
+
+
+class WorkRequest(Struct, forbid_unknown_fields=True):
+    """Hand in any finished tasks and get the next ones. All of it is saved or none, and it is safe to resend."""
+
+    answers: Annotated[list[Submission], Meta(max_length=MOST_TASKS)] = []
+    skips: Annotated[list[UUID], Meta(max_length=MOST_TASKS)] = []
+    flags: Annotated[list[Flag], Meta(max_length=MOST_TASKS)] = []
+    want: Annotated[
+        int, Meta(ge=0, le=MOST_TASKS, description="How many tasks to return, those already held included")
+    ] = 1
+    stage: Annotated[StageName | None, Meta(description="Give tasks of this stage only")] = None
+
+
+class TaskImage(Struct):
+    url: str
+    width: int
+    height: int
+
+
+class TaskCategory(Struct):
+    id: int
+    name: str
+    synonyms: list[str]
+    definition: str
+
+
+class Task(Struct):
+    assignment: UUID
+    expires_at: datetime
+    image: TaskImage
+    category: TaskCategory | None
+    smallest_object: int
+    view: AnyView
+
+
+class Idle(Struct):
+    """Why there is no task. After "wait", ask again in a few seconds."""
+
+    reason: Literal["wait", "paused", "not_ready", "other_stages", "done"]
+    message: str
+
+
+class WorkReply(Struct):
+    saved: list[UUID]
+    tasks: list[Task]
+    idle: Idle | None
+
+
+class StageOffer(Struct):
+    """What waits for one worker at one stage. Counting stops at `MOST_COUNTED`."""
+
+    stage: StageName
+    title: str
+    number: int
+    waiting: int
+
+
+MOST_COUNTED = 100

@@ -1,0 +1,99 @@
+"""Deciding questions and acting on the decisions. The caller holds their sheets' locks."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from django.utils import timezone
+
+from annotation.models import Sheet
+from pipeline import sql
+from pipeline.models import Project, Question
+from pipeline.sampling import sample_soon
+from pipeline.stages import FIRST_STAGE, STAGES
+from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
+
+
+def settle(
+    project: Project,
+    stage: Stage[A],
+    questions: Sequence[Question],
+    votes: Mapping[int, Sequence[Vote[A]]],
+    *,
+    give_up: bool = False,
+) -> None:
+    """Save these questions, having settled those that their votes decide. With `give_up`, settle them all."""
+    decisions = []
+    for question in (question for question in questions if question.state in Question.UNSETTLED):
+        verdict = stage.decide(votes[question.id], project.rules)
+        question.wanted = verdict.count if isinstance(verdict, AskMore) else 0
+        if isinstance(verdict, AskMore) and give_up:
+            verdict = stage.cautious_outcome
+        # A flagged question waits for the lead, however its votes fall.
+        if isinstance(verdict, str) and (give_up or question.state == Question.State.OPEN):
+            decisions.append(Decision(question, verdict, votes[question.id]))
+            _record(project, stage, decisions[-1], gave_up=question.wanted > 0)
+    sql.save(questions)
+    if decisions:
+        following = stage.follow(project, decisions)
+        post(project, following)
+        refresh_sheets(project, _sheets_that_may_change(stage, decisions, following))
+
+
+def _record(project: Project, stage: Stage[A], decision: Decision[A], *, gave_up: bool) -> None:
+    question = decision.question
+    question.state, question.outcome, question.wanted = Question.State.SETTLED, decision.outcome, 0
+    question.settled_at = timezone.now()
+    question.decision = {
+        "answers": [vote.id for vote in decision.votes],
+        "thresholds": {name: getattr(project.rules, name) for name in stage.thresholds},
+        "gave_up": gave_up,
+    }
+
+
+def post(project: Project, questions: Sequence[Question]) -> None:
+    """Store new questions, and the state of those that were reopened or withdrawn."""
+    new: dict[tuple[int, str, str], Question] = {}
+    changed = defaultdict(list)
+    for question in questions:
+        if question.pk:
+            changed[question.state].append(question.pk)
+            continue
+        verdict = STAGES[question.stage].decide([], project.rules)
+        question.project_id, question.wanted = (
+            project.pk,
+            verdict.count if isinstance(verdict, AskMore) else 1,
+        )
+        new.setdefault((question.sheet_id, question.stage, question.key), question)
+    sql.save(list(new.values()))
+    for state, ids in changed.items():
+        # Not `sql.save`: these rows are not locked, and a claim may be changing their count of leases.
+        Question.objects.filter(id__in=ids).update(state=state)
+
+
+def _sheets_that_may_change(
+    stage: Stage[A], decisions: Sequence[Decision[A]], following: Sequence[Question]
+) -> set[int]:
+    busy = {question.sheet_id for question in following if question.state == Question.State.OPEN}
+    if not stage.holds_image:
+        return busy
+    settled = {decision.question.sheet_id for decision in decisions}
+    return settled if stage is FIRST_STAGE else settled - busy
+
+
+def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
+    """Set each started sheet's status from its unsettled questions."""
+    if not sheet_ids:
+        return
+    holding = [name for name, stage in STAGES.items() if stage.holds_image]
+    unsettled = Question.objects.filter(sheet__in=sheet_ids, stage__in=holding, state__in=Question.UNSETTLED)
+    statuses = dict.fromkeys(sheet_ids, Sheet.Status.FINISHED)
+    for sheet_id, stage_name in unsettled.values_list("sheet", "stage").distinct():
+        if statuses[sheet_id] != Sheet.Status.SPOTTING:
+            statuses[sheet_id] = (
+                Sheet.Status.SPOTTING if stage_name == FIRST_STAGE.name else Sheet.Status.OUTLINING
+            )
+    for status in set(statuses.values()):
+        sheets = Sheet.objects.filter(id__in=[id for id, each in statuses.items() if each == status])
+        sheets.exclude(status__in=[status, Sheet.Status.WAITING]).update(status=status)
+    if Sheet.Status.FINISHED in statuses.values():
+        sample_soon(project)

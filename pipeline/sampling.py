@@ -1,0 +1,122 @@
+"""Which images each category is asked about: the cap on positives, and the draw of negatives. Both are seeded."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from annotation.models import Category, Instance, Negative, Pair, Sheet
+from pipeline import jobs
+from pipeline.models import Job, Project, Question
+
+SAMPLE = "sample"
+SHARE_OF_IMAGES = 0.01
+# Per category. More are drawn as these settle.
+MOST_OPEN_NEGATIVES = 200
+
+
+def spotted_there() -> Exists:
+    """True for a row whose category somebody has spotted on its sheet."""
+    return Exists(Pair.objects.filter(sheet=OuterRef("sheet"), category=OuterRef("category")))
+
+
+def kept_by_cap(project: Project, pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs that go on to marking, at their categories' current sampling rates."""
+    if not project.rules.positive_cap or not project.positive_rates:
+        return list(pairs)
+    sheets = Sheet.objects.in_bulk({pair.sheet_id for pair in pairs})
+    categories = Category.objects.in_bulk({pair.category_id for pair in pairs})
+    return [
+        pair
+        for pair in pairs
+        if _chance(project, "positive", categories[pair.category_id].number, sheets[pair.sheet_id].shuffle)
+        < project.positive_rates.get(str(pair.category_id), 1)
+    ]
+
+
+def positive_rate(cap: int, kept: int, spotted: int, searched: int, images: int) -> float:
+    """The rate that spreads what is left of the cap over the images still to come."""
+    expected = spotted / max(searched, 1) * (images - searched)
+    return 1.0 if kept + expected <= cap else max(cap - kept, 0) / max(expected, 1)
+
+
+def sample_soon(project: Project) -> None:
+    jobs.schedule(project, SAMPLE)
+
+
+@jobs.handles(SAMPLE, routine=True)
+def sample(job: Job) -> dict[str, Any]:
+    project = job.project
+    images = project.sheets.count()
+    searched = project.sheets.filter(status__in=[Sheet.Status.OUTLINING, Sheet.Status.FINISHED])
+    _set_positive_rates(project, searched.count(), images)
+    Question.objects.bulk_create(
+        _negative_questions(project, searched, images), batch_size=1000, ignore_conflicts=True
+    )
+    return {}
+
+
+def _set_positive_rates(project: Project, searched: int, images: int) -> None:
+    cap = max(project.rules.positive_cap, math.ceil(SHARE_OF_IMAGES * images))
+    rates = {}
+    if project.rules.positive_cap and images > cap:
+        pairs = Pair.objects.filter(sheet__replica=project.replica).exclude(
+            status__in=[Pair.Status.SPOTTED, Pair.Status.REFUTED]
+        )
+        counts = pairs.values_list("category").annotate(
+            spotted=Count("id"), kept=Count("id", filter=~Q(status=Pair.Status.SAMPLED_OUT))
+        )
+        for category_id, spotted, kept in counts:
+            if (rate := positive_rate(cap, kept, spotted, searched, images)) < 1:
+                rates[str(category_id)] = rate
+    if rates != project.positive_rates:
+        Project.objects.filter(pk=project.pk).update(positive_rates=rates)
+
+
+def _negative_questions(project: Project, searched: QuerySet[Sheet], images: int) -> Iterator[Question]:
+    rules = project.rules
+    target = images if rules.negative_all else max(rules.negative_target, math.ceil(SHARE_OF_IMAGES * images))
+    # The target grows with the share of images searched, or the first images would supply every negative.
+    target = (
+        math.ceil(target * searched.count() / max(images, 1))
+        if rules.negative_target or rules.negative_all
+        else 0
+    )
+    found = _per_category(Negative.objects.filter(sheet__replica=project.replica))
+    asking = _per_category(project.questions.filter(stage="negative", state__in=Question.UNSETTLED))
+    outlined = Instance.objects.filter(
+        pair__category=OuterRef("pk"), pair__sheet__replica=project.replica, status=Instance.Status.OUTLINED
+    )
+    for category in project.categories.filter(Exists(outlined), merged_into=None).order_by("number"):
+        lacking = min(target - found[category.id], MOST_OPEN_NEGATIVES) - asking[category.id]
+        for sheet_id in _draw(project, category, searched, lacking):
+            yield Question(
+                project=project, stage="negative", sheet_id=sheet_id, key=str(category.id), category=category
+            )
+
+
+def _draw(project: Project, category: Category, searched: QuerySet[Sheet], count: int) -> list[int]:
+    """The next candidates in the sheets' random order, which each category enters at a place of its own."""
+    if count <= 0:
+        return []
+    candidates = searched.filter(
+        ~Exists(Pair.objects.filter(sheet=OuterRef("pk"), category=category)),
+        ~Exists(Negative.objects.filter(sheet=OuterRef("pk"), category=category)),
+        ~Exists(Question.objects.filter(sheet=OuterRef("pk"), stage="negative", key=str(category.id))),
+        searched_through__gte=category.number,
+    )
+    ids = candidates.order_by("shuffle").values_list("id", flat=True)
+    entry = _chance(project, "negative", category.number)
+    drawn = list(ids.filter(shuffle__gte=entry)[:count])
+    return drawn + list(ids.filter(shuffle__lt=entry)[: count - len(drawn)])
+
+
+def _per_category(rows: QuerySet[Any]) -> Counter[int]:
+    return Counter(dict(rows.values_list("category").annotate(Count("id"))))
+
+
+def _chance(project: Project, *about: object) -> float:
+    return random.Random(repr((project.seed, *about))).random()

@@ -1,0 +1,193 @@
+"""Stage 3: outline the marked object, or say why it should have no outline."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from annotation import geometry
+from annotation.errors import InputError
+from annotation.models import Instance, Mask
+from pipeline import sql
+from pipeline.models import Project, Question
+from pipeline.rules import Rules
+from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote
+from pipeline.stages.masks import ShownMask, accept, all_shown, label_of, masks_by_pair, shown
+from pipeline.stages.pairs import advance, verify_question
+from pipeline.stages.sightings import Sighting, current_categories, follow_up
+from pipeline.stages.verify import Reason, reasons_against
+
+
+class Rejection(Struct):
+    mask: ShownMask
+    reasons: list[Reason]
+
+
+class SegmentView(Message, tag="segment"):
+    marked: Point
+    # The masks of the category's other objects in this image, accepted or waiting for verification.
+    others: list[ShownMask]
+    rejected: Rejection | None
+
+
+class Result(Struct, tag_field="kind", forbid_unknown_fields=True):
+    pass
+
+
+class Outline(Result, tag="outline"):
+    """Parts, each a list of flat x, y rings: its outer ring, then its holes."""
+
+    parts: list[list[list[float]]]
+    crowd: bool = False
+
+
+class AlreadyOutlined(Result, tag="already_outlined"):
+    mask: Annotated[str, Meta(max_length=20, description="The label of the mask that covers the object")]
+
+
+class WrongCategory(Result, tag="wrong_category"):
+    category: Annotated[int, Meta(ge=1, le=2**53, description="The right category, if any")] | None = None
+
+
+class TooSmall(Result, tag="too_small"):
+    pass
+
+
+class SegmentAnswer(Message, tag="segment"):
+    result: Outline | AlreadyOutlined | WrongCategory | TooSmall
+
+
+OBJECTIONS = {AlreadyOutlined: "duplicate", WrongCategory: "wrong_category", TooSmall: "too_small"}
+INSTANCE_AFTER = {
+    "duplicate": Instance.Status.DUPLICATE,
+    "wrong_category": Instance.Status.DROPPED,
+    "too_small": Instance.Status.DROPPED,
+    "failed": Instance.Status.FAILED,
+}
+
+
+class Segmenting(Stage[SegmentAnswer]):
+    name, title, number = "segment", "Outline objects", 3
+    view_type, answer_type = SegmentView, SegmentAnswer
+    thresholds = ("objections",)
+    cautious_outcome = "failed"
+    author_as_last_resort = True
+
+    def show(self, project: Project, questions: Sequence[Question]) -> list[SegmentView]:
+        instances, masks = sql.instances_and_masks({question.pair_id for question in questions})
+        standing = [mask for mask in masks if mask.status in (Mask.Status.ACCEPTED, Mask.Status.PENDING)]
+        asked = {question.instance_id for question in questions}
+        rejected = {
+            m.instance_id: m for m in masks if m.status == Mask.Status.REJECTED and m.instance_id in asked
+        }
+        reasons = reasons_against({question.sheet_id for question in questions}, list(rejected.values()))
+        views = []
+        for question in questions:
+            instance = instances[question.instance_id]
+            last_try = rejected.get(instance.id)
+            views.append(
+                SegmentView(
+                    marked=Point(instance.x, instance.y),
+                    others=all_shown(
+                        m for m in standing if instances[m.instance_id].pair_id == instance.pair_id
+                    ),
+                    rejected=Rejection(shown(last_try), reasons[last_try.id]) if last_try else None,
+                )
+            )
+        return views
+
+    def check(self, project: Project, answers: Sequence[tuple[Question, SegmentAnswer]]) -> None:
+        results = [(question, answer.result) for question, answer in answers]
+        if named := {r.category for _, r in results if isinstance(r, WrongCategory) and r.category}:
+            current_categories(project, named)
+        # Any status will do: the named mask may have been rejected since it was shown.
+        repeats = [question.pair_id for question, result in results if isinstance(result, AlreadyOutlined)]
+        masks = masks_by_pair(repeats, Mask.Status.values) if repeats else {}
+        for question, result in results:
+            match result:
+                case Outline():
+                    if max(_shape(question, result).bbox[2:]) < project.smallest_object:
+                        raise InputError(
+                            f"This project outlines nothing under {project.smallest_object} pixels across. "
+                            "Answer “too small” instead."
+                        )
+                case AlreadyOutlined() if result.mask not in map(label_of, masks[question.pair_id]):
+                    raise InputError("The mask that this answer names is not one of those shown.")
+                case TooSmall() if not project.smallest_object:
+                    raise InputError("This project has no smallest size: every object needs an outline.")
+
+    def decide(self, votes: Sequence[Vote[SegmentAnswer]], rules: Rules) -> str | AskMore:
+        """One outline is enough, since it is verified next. Dropping an object takes agreement on why."""
+        kinds = Counter[type[Result]](type(vote.answer.result) for vote in votes)
+        if kinds[Outline]:
+            return "outlined"
+        for kind, outcome in OBJECTIONS.items():
+            if kinds[kind] >= rules.objections:
+                return outcome
+        return self.cautious_outcome if len(votes) >= self.most_answers(rules) else AskMore(1)
+
+    def most_answers(self, rules: Rules) -> int:
+        return 2 * rules.objections - 1
+
+    def follow(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[Question]:
+        drawn = [(each.question, *_mask_from(each)) for each in decisions if each.outcome == "outlined"]
+        sql.save([mask for _, mask, _ in drawn])
+        pair_ids = self._close(project, [each for each in decisions if each.outcome != "outlined"])
+        if project.rules.verify_approvals:
+            checks = [verify_question(question, mask, author_id) for question, mask, author_id in drawn]
+            return checks + advance(project, pair_ids)
+        instances = Instance.objects.in_bulk([mask.instance_id for _, mask, _ in drawn])
+        for _, mask, _ in drawn:
+            mask.instance = instances[mask.instance_id]
+        accept([(mask, question.sheet.image) for question, mask, _ in drawn])
+        return advance(project, pair_ids + [instance.pair_id for instance in instances.values()])
+
+    def _close(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[int]:
+        """End the objects that get no outline, rerouting those of another category. Return the pairs touched."""
+        if not decisions:
+            return []
+        instances = Instance.objects.in_bulk([decision.question.instance_id for decision in decisions])
+        sightings = []
+        for decision in decisions:
+            instance = instances[decision.question.instance_id]
+            instance.status = INSTANCE_AFTER[decision.outcome]
+            if decision.outcome == "wrong_category" and (category_id := _category_named(decision.votes)):
+                sightings.append(
+                    Sighting(decision.question.sheet_id, category_id, Point(instance.x, instance.y))
+                )
+        sql.save(list(instances.values()))
+        return follow_up(project, sightings) + [instance.pair_id for instance in instances.values()]
+
+
+def _shape(question: Question, outline: Outline) -> geometry.Shape:
+    image = question.sheet.image
+    return geometry.make_shape(outline.parts, image.width, image.height)
+
+
+def _mask_from(decision: Decision[SegmentAnswer]) -> tuple[Mask, int]:
+    """The mask, and who drew it."""
+    question = decision.question
+    outline, author_id = next(
+        (vote.answer.result, vote.member_id)
+        for vote in decision.votes
+        if isinstance(vote.answer.result, Outline)
+    )
+    shape = _shape(question, outline)
+    mask = Mask(
+        instance_id=question.instance_id or 0,
+        round=question.round,
+        segmentation=shape.segmentation,
+        area=shape.area,
+        bbox=list(shape.bbox),
+        crowd=outline.crowd,
+    )
+    return mask, author_id
+
+
+def _category_named(votes: Sequence[Vote[SegmentAnswer]]) -> int | None:
+    results = (vote.answer.result for vote in votes)
+    named = Counter(
+        result.category for result in results if isinstance(result, WrongCategory) and result.category
+    )
+    return named.most_common(1)[0][0] if named else None

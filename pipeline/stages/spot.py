@@ -1,0 +1,171 @@
+"""Stage 1: which categories are in this image?
+
+A run is one question. Its workers come one after another, each adding to what the run has spotted until they
+find nothing more. The runs of an image share a topic, so nobody is in two, and since a run takes a fixed number of
+workers, enough always remain for the other.
+"""
+
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from annotation.models import Category, Pair, Sheet
+from pipeline import sql
+from pipeline.models import Project, Question
+from pipeline.rules import Rules
+from pipeline.sampling import kept_by_cap
+from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote, check_inside
+from pipeline.stages.pairs import advance
+from pipeline.stages.sightings import Sighting, current_categories, note_sightings, pairs_on
+from pipeline.stages.votes import votes_on
+
+MOST_SPOTS = 200
+
+
+class Spot(Struct, forbid_unknown_fields=True):
+    category: Annotated[int, Meta(ge=1, le=2**53)]
+    at: Point
+
+
+class SpotView(Message, tag="spot"):
+    spotted: list[Spot]
+    # In a pass over an earlier image, the categories added since. Otherwise null: the whole vocabulary.
+    look_for: list[int] | None
+    # Grows when categories are added. A page that has fetched the vocabulary at a lower one fetches it again.
+    vocabulary_version: int
+
+
+class SpotAnswer(Message, tag="spot"):
+    """One object of each further category that the worker found. Sending it says that there is nothing more."""
+
+    spots: Annotated[list[Spot], Meta(max_length=MOST_SPOTS)]
+
+
+class Spotting(Stage[SpotAnswer]):
+    name, title, number = "spot", "Spot categories", 1
+    view_type, answer_type = SpotView, SpotAnswer
+    thresholds = ("spot_runs", "spot_workers")
+    cautious_outcome = "abandoned"
+
+    def runs(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
+        """The questions that search a sheet for the categories it has not been searched for."""
+        topic = uuid.uuid4()
+        return [
+            Question(
+                stage=self.name,
+                sheet=sheet,
+                key=f"{sheet.searched_through}:{through}:{run}",
+                round=through,
+                topic=topic,
+            )
+            for run in range(rules.spot_runs)
+        ]
+
+    def show(self, project: Project, questions: Sequence[Question]) -> list[SpotView]:
+        found = self._found(project, questions)
+        searched = {question.id: _searched_before(question) for question in questions}
+        newer: list[tuple[int, int]] = []
+        if any(searched.values()):
+            categories = Category.objects.filter(dataset=project, merged_into=None)
+            newer = list(categories.values_list("id", "number").order_by("number"))
+        return [
+            SpotView(
+                spotted=[Spot(category_id, at) for category_id, at in found[question.id].items()],
+                look_for=[id for id, number in newer if number > before] if before else None,
+                vocabulary_version=question.round,
+            )
+            for question, before in zip(questions, searched.values(), strict=True)
+        ]
+
+    def check(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> None:
+        current_categories(project, {spot.category for _, answer in answers for spot in answer.spots})
+        for question, answer in answers:
+            check_inside([spot.at for spot in answer.spots], question.sheet.image)
+
+    def decide(self, votes: Sequence[Vote[SpotAnswer]], rules: Rules) -> str | AskMore:
+        return "searched" if len(votes) >= rules.spot_workers else AskMore(1)
+
+    def most_answers(self, rules: Rules) -> int:
+        return rules.spot_workers
+
+    def hear(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> list[Question]:
+        sightings = [
+            Sighting(q.sheet_id, spot.category, spot.at) for q, answer in answers for spot in answer.spots
+        ]
+        note_sightings(project, sightings)
+        return []
+
+    def follow(self, project: Project, decisions: Sequence[Decision[SpotAnswer]]) -> list[Question]:
+        """Once an image's runs are over, the categories that every one of them found go on."""
+        searches = self._finished_searches([decision.question for decision in decisions], project.rules)
+        found = self._found(project, [run for search in searches for run in search.runs])
+        pairs = pairs_on(search.sheet.id for search in searches)
+        going_on = []
+        for search in searches:
+            tally = Counter(category_id for run in search.runs for category_id in found[run.id])
+            agreed = (pairs[search.sheet.id, id] for id, runs in tally.items() if runs >= search.runs_needed)
+            going_on += [pair for pair in agreed if pair.status == Pair.Status.SPOTTED]
+            if search.runs_done < search.runs_needed:
+                # The search was given up, so the image is not known to lack anything.
+                search.sheet.searched_through = _searched_before(search.runs[0])
+                search.sheet.save(update_fields=["searched_through"])
+        kept = kept_by_cap(project, going_on)
+        for pair in going_on:
+            pair.status = Pair.Status.MARKING if pair in kept else Pair.Status.SAMPLED_OUT
+        sql.save(going_on)
+        spare = [run for search in searches for run in search.runs if run.state in Question.UNSETTLED]
+        for run in spare:
+            run.state = Question.State.WITHDRAWN
+        return spare + advance(project, (pair.id for pair in kept))
+
+    def _finished_searches(self, settled: Sequence[Question], rules: Rules) -> list["_Search"]:
+        searches = {run.topic: _Search(run.sheet, [], rules) for run in settled}
+        for run in Question.objects.filter(
+            sheet__in={run.sheet_id for run in settled}, stage=self.name, topic__in=searches
+        ):
+            searches[run.topic].runs.append(run)
+        return [search for search in searches.values() if search.is_over]
+
+    def _found(self, project: Project, runs: Sequence[Question]) -> dict[int, dict[int, Point]]:
+        """Per run, each category that it has spotted, with the first point given for it."""
+        spots = {
+            id: [spot for vote in votes for spot in vote.answer.spots]
+            for id, votes in votes_on(self, runs).items()
+        }
+        current = current_categories(project, {spot.category for each in spots.values() for spot in each})
+        found: dict[int, dict[int, Point]] = {run.id: {} for run in runs}
+        for run_id, each in spots.items():
+            for spot in each:
+                found[run_id].setdefault(current[spot.category], spot.at)
+        return found
+
+
+def _searched_before(run: Question) -> int:
+    return int(run.key.partition(":")[0])
+
+
+@dataclass
+class _Search:
+    """The runs on one image. There are more than the rules ask for if those have changed since."""
+
+    sheet: Sheet
+    runs: list[Question]
+    rules: Rules
+
+    @property
+    def runs_needed(self) -> int:
+        return min(self.rules.spot_runs, len(self.runs))
+
+    @property
+    def runs_done(self) -> int:
+        return sum(run.outcome == "searched" for run in self.runs)
+
+    @property
+    def is_over(self) -> bool:
+        return self.runs_done >= self.runs_needed or all(
+            run.state not in Question.UNSETTLED for run in self.runs
+        )
