@@ -15,7 +15,7 @@ from annotation.export.folder import GENERATOR, replacing
 from annotation.export.instances import Format, InstancesFile
 from annotation.export.lvis import Lvis
 from annotation.export.photos import Photo, PhotoNames, write_photo
-from annotation.export.snapshot import Snapshot, snapshot
+from annotation.export.snapshot import Snapshot, take_snapshot
 from annotation.models import Dataset
 
 __all__ = ["FORMATS", "export"]
@@ -42,7 +42,7 @@ def export(
         raise InputError(f"There is no format called {format!r}. Choose from: {', '.join(FORMATS)}.")
     report = on_progress or (lambda done, total: None)
     with replacing(out) as folder, TemporaryFile(dir=folder) as photos:
-        with snapshot(dataset) as moment:
+        with take_snapshot(dataset) as moment:
             total = moment.image_count * (2 if images else 1)
             manifest = _write_annotations(
                 moment, format, folder, photos, partial, lambda done: report(done, total)

@@ -132,11 +132,13 @@ class Snapshot:
             pairs[pair].masks.append(MaskRow(*mask))
 
     def _rows(self, queryset: QuerySet[Any], *columns: Any) -> Iterator[Any]:
-        return queryset.values_list(*columns).query.get_compiler(connection=self._connection).results_iter()
+        yield from (
+            queryset.values_list(*columns).query.get_compiler(connection=self._connection).results_iter()
+        )
 
 
 @contextmanager
-def snapshot(dataset: Dataset) -> Iterator[Snapshot]:
+def take_snapshot(dataset: Dataset) -> Iterator[Snapshot]:
     if connections[DEFAULT_DB_ALIAS].in_atomic_block:
         # No other connection could see what the caller's transaction has written.
         yield Snapshot(dataset.pk, connections[DEFAULT_DB_ALIAS])

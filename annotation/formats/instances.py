@@ -25,11 +25,11 @@ Record = TypeVar("Record")
 
 class ImageRecord(msgspec.Struct):
     id: Id
-    width: Annotated[int, msgspec.Meta(gt=0, le=65_535)]
-    height: Annotated[int, msgspec.Meta(gt=0, le=65_535)]
+    width: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
+    height: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
     # The photo's name on disk, even where the file gives only a `coco_url`.
     file_name: str = ""
-    coco_url: str | None = None
+    coco_url: str = ""
     neg_category_ids: list[int] = []
     not_exhaustive_category_ids: list[int] = []
 
@@ -42,7 +42,7 @@ class AnnotationRecord(msgspec.Struct):
     # Worked out from the segmentation where the file has none.
     area: float = math.nan
     bbox: list[float] = []
-    iscrowd: bool = False
+    iscrowd: bool | int = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def read_instances(path: Path) -> Instances:
         ids = set()
         for raw in raws:
             try:
-                record = read(raw)
+                record = read({key: value for key, value in raw.items() if value is not None})
                 if raw["id"] in ids:
                     raise InputError(f"An earlier {kind} has the same id.")
             except (InputError, msgspec.ValidationError) as error:
@@ -112,7 +112,7 @@ def _category(raw: object) -> tuple[int, Term]:
 
 def _image(raw: object, found: Instances) -> ImageRecord:
     image = msgspec.convert(raw, ImageRecord, strict=False)
-    image.file_name = image.file_name.replace("\\", "/") or (image.coco_url or "").rpartition("/")[2]
+    image.file_name = image.file_name.replace("\\", "/") or image.coco_url.rpartition("/")[2]
     if not image.file_name:
         raise InputError("It has neither a file_name nor a coco_url.")
     if found.federated:
@@ -146,6 +146,8 @@ def _measure_rle(rle: Rle, image: ImageRecord) -> tuple[float, list[float]]:
     if rle.get("size") != [image.height, image.width]:
         raise InputError(f"Its RLE's size is not the image's [{image.height}, {image.width}].")
     try:
+        # Only decoding notices runs that overflow the image.
+        coco.decode(rle)
         return float(coco.area(rle)), coco.to_bbox(rle).tolist()
     except (ValueError, TypeError, KeyError, OverflowError) as error:
         raise InputError(f"Its RLE cannot be read: {error}.") from error

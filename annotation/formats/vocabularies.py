@@ -172,10 +172,12 @@ def _from_table(text: str, separator: str, header_line: int, header: list[str]) 
 
 
 def _from_list(text: str, is_table: bool) -> Iterator[Placed]:
-    for line, row in _rows(text, "," if is_table else "\t"):
-        if row[0].startswith("# "):
+    # In a plain list, commas and quotation marks belong to the names.
+    lines = ((line, row.split("\t")) for line, row in enumerate(text.splitlines(), 1))
+    for line, row in _rows(text, ",") if is_table else lines:
+        cells = [cell for cell in row if match_key(cell)]
+        if not cells or cells[0].startswith("# "):
             continue
-        cells = [cell for cell in row if cell]
         if len(cells) > 1 or (is_table and re.search(r"[;\t|]", cells[0])):
             raise InputError(
                 f"Line {line} has several columns, but no header says what they are. Add a first row "

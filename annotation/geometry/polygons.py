@@ -65,10 +65,10 @@ def _bridge(polygon: Polygon) -> Points:
         return _points(polygon.exterior)
     polygon = shapely.orient_polygons(polygon)
     outer = _points(polygon.exterior)
-    vertices = shapely.STRtree(shapely.points(outer))
+    vertices = shapely.STRtree(np.asarray(shapely.points(outer)))
     detours = []
     for hole in map(_points, polygon.interiors):
-        nearest = vertices.nearest(shapely.points(hole))
+        nearest = np.asarray(vertices.nearest(shapely.points(hole)))
         start = int(np.argmin(np.linalg.norm(outer[nearest] - hole, axis=1)))
         detours.append((nearest[start], np.vstack([hole[start:], hole[: start + 1], outer[nearest[start]]])))
     places = np.concatenate([np.full(len(detour), vertex + 1) for vertex, detour in detours])

@@ -96,7 +96,7 @@ def _in_file(path: Path, name: str) -> list[Source]:
     if not path.is_file():
         return [_refused(name, "It is not an ordinary file.")]
     if path.suffix.lower() != ".zip":
-        return [Source(name, partial(path.open, "rb"))]
+        return [Source(name, lambda: path.open("rb"))]
     try:
         return _in_zip(path)
     except InputError as error:
