@@ -49,9 +49,9 @@ def project_named(name: str) -> "Project":
 
 def finish_background_work(project: "Project") -> None:
     """No server may be up to do it. If one is, each job still runs only once."""
-    from pipeline.jobs import run_due
+    from pipeline.tasks import catch_up
 
-    run_due(project)
+    catch_up(project)
 
 
 @contextmanager

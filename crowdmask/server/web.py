@@ -55,6 +55,6 @@ def drop_stalled_clients(descriptor: int) -> None:
 if __name__ == "__main__":
     stop_with_parent()
     # Browsers open connections ahead of need. These should wait in the poller, not each in a thread.
-    gthread.DEFAULT_WORKER_DATA_TIMEOUT = 0.01
+    gthread.DEFAULT_WORKER_DATA_TIMEOUT = 0.01  # type: ignore[misc]
     drop_stalled_clients(int(sys.argv[1]))
     WebServer(int(sys.argv[1])).run()

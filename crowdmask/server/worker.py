@@ -1,9 +1,10 @@
 """The Celery worker's process, with beat in a thread of its own."""
 
+import threading
 import warnings
 
 import django
-from celery.beat import EmbeddedService
+from celery.beat import Service
 from celery.exceptions import SecurityWarning
 
 from crowdmask.celery import app
@@ -18,6 +19,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", SecurityWarning)
     django.setup()
     app.loader.import_default_modules()
-    EmbeddedService(app, thread=True).start()
+    threading.Thread(target=Service(app).start, daemon=True).start()
     options = f"--pool threads --concurrency {THREADS} --without-mingle --without-gossip --without-heartbeat"
     app.start(["--quiet", "--skip-checks", "worker", *options.split()])

@@ -1,0 +1,14 @@
+import typer
+
+from benchmarks.loop import loop
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(loop)
+
+
+@app.callback()
+def benchmarks() -> None:
+    """Measure Crowdmask. Each benchmark starts and stops the services that it needs."""
+
+
+app(prog_name="python -m benchmarks")

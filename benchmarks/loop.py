@@ -1,0 +1,118 @@
+"""The answer loop: each request saves a 60-vertex polygon and gets the next task."""
+
+import math
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import typer
+
+from benchmarks import services
+from benchmarks.load import Connection, drive
+from crowdmask.cli.common import AsJson, report, start
+
+VERTICES = 60
+OUTLINE = [
+    (radius * math.cos(angle), radius * math.sin(angle))
+    for angle in (math.tau * n / VERTICES for n in range(VERTICES))
+    for radius in [48 + 6 * math.sin(7 * angle)]
+]
+COUNT_STATEMENTS = """
+    SELECT sum(calls) FROM pg_stat_statements
+    WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat'
+"""
+
+
+class Outliners:
+    """Workers who outline whatever they are given, and note which answers the server acknowledged."""
+
+    def __init__(self, project_id: int) -> None:
+        self.path = f"/api/projects/{project_id}/work/"
+        self.tasks: dict[str, Any] = {}
+        self.acknowledged: list[str] = []
+
+    async def step(self, connection: Connection) -> None:
+        task = self.tasks.get(connection.token)
+        request = {"answers": [_answer(task)] if task else [], "want": 1, "stage": "segment"}
+        reply = await connection.request("POST", self.path, request)
+        if not reply["tasks"]:
+            raise RuntimeError(f"A worker was given no task: {reply['idle']}")
+        self.acknowledged += reply["saved"]
+        self.tasks[connection.token] = reply["tasks"][0]
+
+
+def _answer(task: Any) -> Any:
+    at = task["view"]["marked"]
+    ring = [round(value, 2) for dx, dy in OUTLINE for value in (at["x"] + dx, at["y"] + dy)]
+    outline = {"stage": "segment", "result": {"kind": "outline", "parts": [[ring]]}}
+    return {"assignment": task["assignment"], "answer": outline, "seconds": 30}
+
+
+async def _empty(connection: Connection) -> None:
+    await connection.request("GET", "/api/ping/")
+
+
+def _execute(statement: str) -> Any:
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+        return cursor.fetchone()[0] if cursor.description else None
+
+
+def _measure(environment: dict[str, str], workers: int, questions: int, seconds: float) -> dict[str, Any]:
+    from benchmarks.backlog import backlog, hire
+    from pipeline.models import Answer
+
+    typer.echo(f"Opening {questions:,} questions.", err=True)
+    project = backlog(questions)
+    tokens = hire(project, workers)
+    for statement in ("CREATE EXTENSION pg_stat_statements", "VACUUM ANALYZE", "CHECKPOINT"):
+        _execute(statement)
+
+    typer.echo(f"Measuring with {workers} workers.", err=True)
+    outliners = Outliners(project.pk)
+    with services.crowdmask(environment) as server:
+        # The warm-up also gives each worker a first task, so that every measured request saves an answer.
+        drive(server.url, tokens, outliners.step, seconds / 5)
+        empty = drive(server.url, tokens, _empty, seconds / 2)
+        _execute("SELECT pg_stat_statements_reset()")
+        answers = drive(server.url, tokens, outliners.step, seconds)
+        statements = int(_execute(COUNT_STATEMENTS))
+
+    stored = set(map(str, Answer.objects.filter(counted=True).values_list("assignment", flat=True)))
+    return {
+        "answers_per_s": round(answers.per_second, 1),
+        "p50_ms": round(answers.percentile_ms(50), 1),
+        "p95_ms": round(answers.percentile_ms(95), 1),
+        "statements_per_answer": round(statements / len(answers.durations), 2),
+        "empty_per_s": round(empty.per_second, 1),
+        "share_of_empty": round(answers.per_second / empty.per_second, 3),
+        "answers": len(answers.durations),
+        "lost": len(set(outliners.acknowledged) - stored),
+        "workers": workers,
+        "open_questions": questions,
+        "cores": os.cpu_count(),
+    }
+
+
+def loop(
+    workers: Annotated[int, typer.Option(min=1)] = 16,
+    questions: Annotated[int, typer.Option(min=1)] = 100_000,
+    seconds: Annotated[float, typer.Option(min=1)] = 15,
+    as_json: AsJson = False,
+) -> None:
+    """Time the answer loop over HTTP, on `crowdmask serve` with PostgreSQL and Redis."""
+    with (
+        TemporaryDirectory() as home,
+        services.postgres(shared_preload_libraries="pg_stat_statements") as database,
+        services.redis() as redis,
+    ):
+        environment = services.environment_for(Path(home), DATABASE_URL=database, REDIS_URL=redis)
+        os.environ.clear()
+        os.environ.update(environment)
+        start()
+        result = _measure(environment, workers, questions, seconds)
+    text = "\n".join(f"{name:<22} {value}" for name, value in result.items())
+    report(result, text, as_json, ["Acknowledged answers were lost."] if result["lost"] else [])

@@ -1,0 +1,3 @@
+from crowdmask.cli.main import main
+
+main()

@@ -1,0 +1,58 @@
+"""The list of commands, and how they fail."""
+
+import sys
+
+import msgspec
+import typer
+
+from annotation.errors import InputError
+from crowdmask.cli import people, projects, serve, simulate, status
+
+app = typer.Typer(
+    help="Crowdsource segmentation datasets, from photos to LVIS and COCO files.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    serve.serve,
+    projects.create,
+    projects.add_images,
+    projects.add_vocabulary,
+    status.status,
+    projects.export,
+    projects.audit,
+    simulate.simulate,
+    people.invite,
+    people.reset_password,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="crowdmask")
+    except Exception as error:
+        message = explain(error)
+        if message is None:
+            raise
+        if "--json" in sys.argv:
+            typer.echo(msgspec.json.encode({"error": message}))
+        sys.exit(message)
+
+
+def explain(error: Exception) -> str | None:
+    """What to tell the user. None for a bug, whose traceback is worth having."""
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError
+
+    match error:
+        case InputError():
+            return str(error)
+        case OSError():
+            return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        case ImproperlyConfigured():
+            return f"Crowdmask is set up wrongly: {error}"
+        case DatabaseError():
+            return f"The database could not be used: {str(error).strip()}"
+    return None

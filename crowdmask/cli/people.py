@@ -1,0 +1,52 @@
+"""Commands that let people in."""
+
+from typing import Annotated
+
+import typer
+
+from annotation.errors import InputError
+from crowdmask.cli.common import AsJson, ProjectName, project_named, report, start
+
+
+def invite(name: ProjectName, as_json: AsJson = False) -> None:
+    """Print a link with which any number of people join a project as workers."""
+    start()
+    from django.urls import reverse
+
+    from crowdmask.server.addresses import last_url
+
+    invitations = project_named(name).invitations
+    invitation = invitations.filter(label="Command line").first() or invitations.create(label="Command line")
+    link = last_url() + reverse("join", args=[invitation.code])
+    report({"link": link}, link, as_json)
+
+
+def reset_password(
+    name: Annotated[str | None, typer.Argument(help="Whose. By default, the server's first lead's.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask for a new password for someone who is locked out, and sign them out everywhere."""
+    start()
+    from django.contrib.auth.models import User
+    from django.contrib.auth.password_validation import validate_password
+    from django.core.exceptions import ValidationError
+
+    from frontend.models import Attempt, FirstLead
+
+    if name is None:
+        user = User.objects.filter(pk__in=FirstLead.objects.values("user")).first()
+        if user is None:
+            raise InputError("There is no lead yet. `crowdmask serve` prints a link for creating one.")
+    elif (user := User.objects.filter(username__iexact=name).first()) is None:
+        raise InputError(f"Nobody is named “{name}”.")
+
+    question = f"New password for {user.username}"
+    password = typer.prompt(question, hide_input=True, confirmation_prompt=True, err=True)
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from error
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    Attempt.objects.filter(name__iexact=user.username).delete()
+    report({"name": user.username}, f"{user.username} can now sign in with that password.", as_json)

@@ -1,0 +1,138 @@
+"""Commands that make a project, fill it, and get its results out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdmask.cli.common import (
+    AsJson,
+    ProjectName,
+    count,
+    finish_background_work,
+    progress_bar,
+    project_named,
+    report,
+    start,
+)
+from pipeline.rules import DEFAULT_RULES, RULE_SETS
+
+
+def create(
+    name: ProjectName,
+    workflow: Annotated[str, typer.Option(help="The stages that its images go through.")] = "lvis",
+    rules: Annotated[str, typer.Option(help=f"One of {', '.join(RULE_SETS)}.")] = DEFAULT_RULES,
+    as_json: AsJson = False,
+) -> None:
+    """Create a project. The server's first lead becomes its lead."""
+    start()
+    from django.db import transaction
+
+    from frontend.accounts import adopt
+    from pipeline.projects import create_project
+
+    with transaction.atomic():
+        project = create_project(name, workflow=workflow, rules=rules)
+        adopt(project)
+    crew = project.rules.smallest_crew
+    report(
+        {"id": project.pk, "name": project.name, "workflow": workflow, "rules": rules, "smallest_crew": crew},
+        f"Created “{project.name}”. Its {rules} rules need at least {count(crew, 'person', 'people')}.",
+        as_json,
+    )
+
+
+def add_images(
+    name: ProjectName,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos, folders or zip archives.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add photos to a project. Those that it has already are passed over."""
+    start()
+    from annotation import images
+    from annotation.errors import InputError
+
+    project = project_named(name)
+    with progress_bar("Adding images") as on_progress:
+        result = images.add_images(project, images.sources_in(paths), on_progress)
+    if not (result.added or result.already_there or result.refused):
+        raise InputError(f"There are no images in {', '.join(map(str, paths))}.")
+    finish_background_work(project)
+    report(
+        {
+            "added": result.added,
+            "already_there": result.already_there,
+            "refused": [{"name": file, "reason": reason} for file, reason in result.refused],
+        },
+        f"Added {count(result.added, 'image')}; {result.already_there:,} already there, "
+        f"{len(result.refused):,} refused.",
+        as_json,
+        problems=[f"Refused {file}: {reason}" for file, reason in result.refused],
+    )
+
+
+def add_vocabulary(
+    name: ProjectName,
+    file: Annotated[Path, typer.Argument(help="LVIS or COCO JSON, CSV, or one name a line.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add categories to a project. Those that it has already are passed over."""
+    start()
+    from annotation import vocabulary
+
+    project = project_named(name)
+    result = vocabulary.add_vocabulary(project, vocabulary.read_vocabulary(file.read_bytes(), file.name))
+    finish_background_work(project)
+    added = count(result.added, "category", "categories")
+    report(result, f"Added {added}; {result.already_there:,} already there.", as_json)
+
+
+def export(
+    name: ProjectName,
+    format: Annotated[str, typer.Option(help="lvis or coco.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier export.")],
+    images: Annotated[bool, typer.Option(help="Whether to copy the photos too.")] = True,
+    partial: Annotated[bool, typer.Option("--partial", help="Keep incomplete images too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a project's accepted masks, its photos and a manifest to a folder."""
+    start()
+    from annotation.export import export as write
+
+    project = project_named(name)
+    with progress_bar("Exporting") as on_progress:
+        manifest = write(project, format, out, images=images, partial=partial, on_progress=on_progress)
+    lines = [
+        f"Wrote {count(manifest['annotations'], 'mask')} on {count(manifest['images'], 'image')} to {out}."
+    ]
+    if left_out := manifest["images_left_out"]:
+        lines.append(f"Left out {count(left_out, 'incomplete image')}, which --partial would keep:")
+        lines += [f"  {number:,} {reason}" for reason, number in manifest["incomplete_images"].items()]
+    if project.simulated:
+        lines.append("These annotations are simulated.")
+    report(manifest, "\n".join(lines), as_json)
+
+
+def audit(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[PROJECT]", help="By default, every project.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the pipeline's invariants on the stored data. Exits with 1 if any is broken."""
+    start()
+    from pipeline.audit import audit as problems_in
+    from pipeline.models import Project
+
+    projects = list(Project.objects.order_by("pk")) if name is None else [project_named(name)]
+    problems = []
+    with progress_bar("Auditing") as on_progress:
+        for done, project in enumerate(projects, 1):
+            problems += [f"{project.name}: {problem}" for problem in problems_in(project)]
+            on_progress(done, len(projects))
+    report(
+        {"ok": not problems, "projects": [project.name for project in projects], "problems": problems},
+        f"Checked {count(len(projects), 'project')} and found {count(len(problems), 'problem')}.",
+        as_json,
+        problems,
+    )
