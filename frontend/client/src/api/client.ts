@@ -1,0 +1,52 @@
+import type { Category, StageOffer, Task, WorkReply, WorkRequest } from "./types";
+
+const TIMEOUT_MS = 30_000;
+
+/** The server answered, and said no. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+async function call<T>(url: string, body?: unknown): Promise<T> {
+  // Read each time: signing in again in another tab changes the token.
+  const csrfToken = /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+  const response = await fetch(url, {
+    method: body ? "POST" : "GET",
+    body: JSON.stringify(body),
+    headers: {
+      Accept: "application/json",
+      "Content-Type": "application/json",
+      "X-CSRFToken": csrfToken,
+    },
+    cache: "no-cache",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.ok) return response.json();
+  const { detail } = await response.json().catch(() => ({}));
+  throw new ApiError(
+    response.status,
+    detail ?? `The server answered with error ${response.status}.`,
+  );
+}
+
+export function projectApi(project: string) {
+  const root = `/api/projects/${project}`;
+  return {
+    work: (request: WorkRequest) => call<WorkReply>(`${root}/work/`, request),
+    offers: () => call<StageOffer[]>(`${root}/work/`),
+    categories: () => call<Category[]>(`${root}/categories/`),
+    async picture({ url, width, height }: Task["image"]) {
+      const source = new Image();
+      source.src = url;
+      await source.decode();
+      return { source, width, height };
+    },
+  };
+}
+
+export type Api = ReturnType<typeof projectApi>;

@@ -1,0 +1,66 @@
+// Plain geometry. Coordinates are continuous pixels of the upright image unless a name says otherwise.
+
+export type Point = [x: number, y: number];
+export type Ring = Point[];
+/** An outer ring, then its holes. */
+export type Part = Ring[];
+export type Size = { width: number; height: number };
+export type Box = Size & { x: number; y: number };
+
+export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+export const clamp = (value: number, low: number, high: number) =>
+  Math.min(Math.max(value, low), high);
+
+export const clampTo = ([x, y]: Point, size: Size): Point => [
+  clamp(x, 0, size.width),
+  clamp(y, 0, size.height),
+];
+
+export const isWithin = (point: Point, size: Size) => distance(point, clampTo(point, size)) === 0;
+
+export const edgesOf = (ring: Ring): [Point, Point][] =>
+  ring.map((point, index) => [point, ring[(index + 1) % ring.length]!]);
+
+export function nearestOnEdge(point: Point, [from, to]: [Point, Point]): Point {
+  const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
+  const along = ((point[0] - from[0]) * dx + (point[1] - from[1]) * dy) / (dx * dx + dy * dy || 1);
+  const share = clamp(along, 0, 1);
+  return [from[0] + share * dx, from[1] + share * dy];
+}
+
+/** The candidate closest to `point`, if one is within `reach`. */
+export function nearest<T extends { at: Point }>(candidates: T[], point: Point, reach: number) {
+  let best: T | undefined;
+  for (const candidate of candidates) {
+    const gap = distance(candidate.at, point);
+    if (gap <= reach) [best, reach] = [candidate, gap];
+  }
+  return best;
+}
+
+/** By the even-odd rule, so holes count as outside whether they are bridged or separate rings. */
+export function contains(rings: Ring[], [x, y]: Point): boolean {
+  const crossings = rings
+    .flatMap(edgesOf)
+    .filter(
+      ([[ax, ay], [bx, by]]) => ay > y !== by > y && x < ax + ((y - ay) / (by - ay)) * (bx - ax),
+    );
+  return crossings.length % 2 === 1;
+}
+
+export function boundsOf(points: Point[]): Box {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of points) {
+    [left, right] = [Math.min(left, x), Math.max(right, x)];
+    [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
+  }
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+export const squareAround = ([x, y]: Point, side: number): Box => ({
+  x: x - side / 2,
+  y: y - side / 2,
+  width: side,
+  height: side,
+});

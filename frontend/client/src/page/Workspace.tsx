@@ -1,0 +1,46 @@
+import type { FunctionComponent } from "preact";
+import type { Stage } from "../api/types";
+import { SCREENS } from "../screens";
+import type { ScreenProps } from "../screens/screen";
+import type { Session, State } from "../session/session";
+import { Bar, type Project } from "./Bar";
+import { NoTask } from "./NoTask";
+
+function TaskScreen({
+  session,
+  task,
+  picture,
+}: { session: Session } & Extract<State, { is: "working" }>) {
+  const Screen = SCREENS[task.view.stage] as FunctionComponent<ScreenProps<Stage>>;
+  return (
+    <Screen
+      task={task}
+      view={task.view}
+      picture={picture}
+      slot={session.drafts.slot(task.assignment)}
+      api={session.api}
+      submit={(answer) => session.answer(answer)}
+    />
+  );
+}
+
+export function Workspace({ session, project }: { session: Session; project: Project }) {
+  const { state, task, refusal } = session;
+  return (
+    <>
+      <Bar session={session} project={project} />
+      {refusal && (
+        <p class="notice" role="alert">
+          Your last answer was not saved. {refusal}
+        </p>
+      )}
+      <main data-state={state.is} data-stage={task?.view.stage} data-assignment={task?.assignment}>
+        {state.is === "working" ? (
+          <TaskScreen key={state.task.assignment} session={session} {...state} />
+        ) : (
+          <NoTask session={session} home={project.home} />
+        )}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import type { FunctionComponent } from "preact";
+import type { Stage } from "../api/types";
+import { MarkScreen } from "./Mark";
+import { NegativeScreen } from "./Negative";
+import { RecallScreen } from "./Recall";
+import type { ScreenProps } from "./screen";
+import { SegmentScreen } from "./Segment";
+import { SpotScreen } from "./Spot";
+import { VerifyScreen } from "./Verify";
+
+/** A stage that the server adds fails type checking until its screen is listed here. */
+export const SCREENS: { [S in Stage]: FunctionComponent<ScreenProps<S>> } = {
+  spot: SpotScreen,
+  mark: MarkScreen,
+  segment: SegmentScreen,
+  verify: VerifyScreen,
+  recall: RecallScreen,
+  negative: NegativeScreen,
+};

@@ -1,0 +1,87 @@
+// What every stage's screen is given, and the pieces they share.
+
+import type { ComponentChildren } from "preact";
+import type { Api } from "../api/client";
+import type { Answer, Category, ShownMask, Stage, Task, ViewOf } from "../api/types";
+import { ringsFrom } from "../geometry/coco";
+import { boundsOf, squareAround, type Box, type Point } from "../geometry/plane";
+import type { Slot } from "../session/storage";
+import { COLOURS, mask, square, type Style } from "../viewer/paint";
+import type { Picture } from "../viewer/Photo";
+import type { Painter } from "../viewer/viewer";
+import { spaced } from "../vocabulary/search";
+
+export type ScreenProps<S extends Stage> = {
+  task: Task;
+  view: ViewOf<S>;
+  picture: Picture;
+  /** Where the screen keeps its draft. */
+  slot: Slot<unknown>;
+  api: Api;
+  submit: (answer: Extract<Answer, { stage: S }>) => void;
+};
+
+type PanelProps = {
+  question: ComponentChildren;
+  category: Category | null;
+  /** The controls that answer the question. They stay in view while the rest scrolls. */
+  answer: ComponentChildren;
+  children: ComponentChildren;
+};
+
+export function Panel({ question, category, answer, children }: PanelProps) {
+  const synonyms =
+    category?.synonyms.map(spaced).filter((word) => word !== spaced(category.name)) ?? [];
+  return (
+    <div class="panel">
+      <section class="brief" aria-label="Instructions" tabIndex={0}>
+        <h1>{question}</h1>
+        {(category?.definition || synonyms.length > 0) && (
+          <div class="definition">
+            {category?.definition && <p>{category.definition}</p>}
+            {synonyms.length > 0 && <p>Also called {synonyms.join(", ")}</p>}
+          </div>
+        )}
+        {children}
+      </section>
+      <section class="answer" aria-label="Your answer">
+        {answer}
+      </section>
+    </div>
+  );
+}
+
+export const Name = ({ task }: { task: Task }) => <em>{spaced(task.category?.name ?? "")}</em>;
+
+/** The instruction that goes with `sizeGauge`. */
+export const SizeRule = ({ task }: { task: Task }) =>
+  task.smallest_object > 0 && (
+    <li>
+      Ignore objects that fit inside the dashed square at your pointer ({task.smallest_object}{" "}
+      pixels).
+    </li>
+  );
+
+/** A square of the project's smallest size that follows the pointer. */
+export const sizeGauge =
+  ({ smallest_object: side }: Task): Painter =>
+  (pen, camera, pointer) => {
+    if (side && pointer) square(squareAround(pointer.at, side), COLOURS.target)(pen, camera);
+  };
+
+export const shownMask = ({ rings, crowd }: ShownMask, style: Style) =>
+  mask(ringsFrom(rings), { dashed: crowd, ...style });
+
+/** How much of the photo's shorter side to show around a point, when the object's size is unknown. */
+const SHARE_AROUND_POINT = 0.7;
+const CONTEXT_AROUND_MASK = 0.15;
+
+export const aroundPoint = (point: Point, { width, height }: Picture): Box =>
+  squareAround(point, Math.min(width, height) * SHARE_AROUND_POINT);
+
+/** The mask and its marked point, with enough around them to see a missing part. */
+export function aroundMask({ rings }: ShownMask, marked: Point): Box {
+  const { x, y, width, height } = boundsOf([marked, ...ringsFrom(rings).flat()]);
+  const margin = Math.max(width, height) * CONTEXT_AROUND_MASK;
+  return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+}

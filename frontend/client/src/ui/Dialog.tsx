@@ -1,0 +1,18 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+type Props = { title: string; onClose: () => void; children: ComponentChildren };
+
+export function Dialog({ title, onClose, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current!.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+      <h2>{title}</h2>
+      {children}
+      <button type="button" class="quiet close" aria-label="Close" onClick={onClose}>
+        <kbd>Esc</kbd>
+      </button>
+    </dialog>
+  );
+}

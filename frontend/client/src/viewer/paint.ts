@@ -1,0 +1,108 @@
+// What the screens draw over a photo. Every line has a dark casing, so it shows on any background.
+
+import { borderOf } from "../geometry/coco";
+import type { Box, Point, Ring } from "../geometry/plane";
+import { toScreen, type Camera } from "./camera";
+import type { Painter } from "./viewer";
+
+export const COLOURS = {
+  own: "#22e3ff",
+  target: "#ffd60a",
+  other: "#c9a2ff",
+  rejected: "#ff6b6b",
+  casing: "#000000b0",
+};
+const SERIES = ["#22e3ff", "#ff8fd8", "#9dff57", "#ffb347", "#c9a2ff", "#fff06b"];
+export const seriesColour = (index: number) => SERIES[index % SERIES.length]!;
+
+type Pen = CanvasRenderingContext2D;
+export type Style = { colour: string; opacity?: number; dashed?: boolean };
+
+/** Painters in order from bottom to top; falsy entries are left out. */
+export const layers =
+  (...painters: (Painter | false | null | undefined)[]): Painter =>
+  (...scene) => {
+    for (const paint of painters) if (paint) paint(...scene);
+  };
+
+export function pathThrough(points: Point[], closed = false): Path2D {
+  const path = new Path2D();
+  for (const point of points) path.lineTo(...point);
+  if (closed) path.closePath();
+  return path;
+}
+
+/** Fill and stroke paths given in image coordinates, with lines of a constant width on screen. */
+export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
+  return (pen, { scale, x, y }) => {
+    pen.save();
+    pen.transform(scale, 0, 0, scale, x, y);
+    pen.fillStyle = style.colour;
+    pen.globalAlpha = style.opacity ?? 0.2;
+    for (const area of areas) pen.fill(area, "evenodd");
+    pen.globalAlpha = 1;
+    if (style.dashed) pen.setLineDash([5 / scale, 6 / scale]);
+    pen.strokeStyle = COLOURS.casing;
+    pen.lineWidth = 3 / scale;
+    pen.stroke(border);
+    pen.strokeStyle = style.colour;
+    pen.lineWidth = 1.5 / scale;
+    pen.stroke(border);
+    pen.restore();
+  };
+}
+
+/** A stored mask: COCO rings, whose holes hang on bridges. */
+export function mask(rings: Ring[], style: Style): Painter {
+  const border = new Path2D();
+  let last: Point | undefined;
+  for (const [from, to] of rings.flatMap(borderOf)) {
+    if (from !== last) border.moveTo(...from);
+    border.lineTo(...(last = to));
+  }
+  const areas = rings.map((ring) => pathThrough(ring, true));
+  return shape(areas, border, style);
+}
+
+export function square({ x, y, width, height }: Box, colour: string): Painter {
+  const path = new Path2D();
+  path.rect(x, y, width, height);
+  return shape([], path, { colour, dashed: true });
+}
+
+export function dot(pen: Pen, camera: Camera, at: Point, radius: number, colour: string) {
+  pen.beginPath();
+  pen.arc(...toScreen(camera, at), radius, 0, 2 * Math.PI);
+  pen.fillStyle = colour;
+  pen.strokeStyle = COLOURS.casing;
+  pen.lineWidth = 3;
+  pen.stroke();
+  pen.fill();
+}
+
+export function pin(at: Point, colour: string, label?: string): Painter {
+  return (pen, camera) => {
+    dot(pen, camera, at, 5, colour);
+    if (!label) return;
+    const [x, y] = toScreen(camera, at);
+    pen.font = "600 13px system-ui, sans-serif";
+    const width = pen.measureText(label).width + 10;
+    const left = x + 9 + width > pen.canvas.clientWidth ? x - 9 - width : x + 9;
+    pen.beginPath();
+    pen.roundRect(left, y - 10, width, 20, 4);
+    pen.fillStyle = COLOURS.casing;
+    pen.fill();
+    pen.fillStyle = colour;
+    pen.fillText(label, left + 5, y + 4.5);
+  };
+}
+
+/** The object in question: an open ring, so that a tiny object still shows inside it. */
+export function target(at: Point): Painter {
+  return (pen, camera) => {
+    const ring = new Path2D();
+    ring.arc(...at, 12 / camera.scale, 0, 2 * Math.PI);
+    shape([], ring, { colour: COLOURS.target })(pen, camera);
+    dot(pen, camera, at, 2.5, COLOURS.target);
+  };
+}
