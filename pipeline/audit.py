@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from annotation.snapshot import snapshot
+from pipeline import sql
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Instance, Mask, Negative, Pair, Sheet
@@ -22,7 +22,7 @@ EXAMPLES = 5
 
 def audit(project: Project) -> list[str]:
     """One line per broken invariant, with a count and some ids. Empty when all is well."""
-    with snapshot():
+    with sql.one_moment():
         broken = {what: list(rows.values_list("pk", flat=True)) for what, rows in _queries(project)}
         for what, id in _recomputed(project):
             broken.setdefault(what, []).append(id)

@@ -1,18 +1,139 @@
 """All hand-written SQL, for PostgreSQL and SQLite alike. It is here because every answer runs it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 from uuid import UUID
 
-from django.db import connections
-from django.db.models import Field, Model, Q, QuerySet
+from django.db.models import Model
 
-from annotation.models import Instance, Mask
-from pipeline.models import Assignment, Member, Question
+from annotation.export.snapshot import BEGIN
+from annotation.models import Category, Dataset, Image, Instance, Mask, Sheet
+from pipeline.models import Assignment, Member, Project, Question
+from pipeline.rows import columns, database, read, values_of
 
 # Under the limit on parameters in both databases.
 MOST_PARAMETERS = 30_000
+
+
+def locking(tables: str, *, skip: bool = False) -> str:
+    """SQLite needs no clause: a transaction there holds the whole database."""
+    if database().vendor != "postgresql":
+        return ""
+    return f"FOR NO KEY UPDATE OF {tables}{' SKIP LOCKED' if skip else ''}"
+
+
+def _marks(values: Collection[Any]) -> str:
+    return ", ".join(["%s"] * len(values)) or "NULL"
+
+
+_MEMBER = f"""
+    SELECT {columns({"m": Member, "p": Project, "d": Dataset})}
+    FROM pipeline_member m
+    JOIN pipeline_project p ON p.dataset_ptr_id = m.project_id
+    JOIN annotation_dataset d ON d.id = m.project_id
+    WHERE m.project_id = %s AND m.user_id = %s AND m.active
+"""
+
+
+def lock_member(project_id: int, user_id: int) -> Member:
+    """One request at a time per worker, so that two tabs or a resend cannot race."""
+    member: Member
+    for member, project, dataset in read(
+        _MEMBER + locking("m"), [project_id, user_id], [Member, Project, Dataset]
+    ):
+        for field in Dataset._meta.concrete_fields:
+            setattr(project, field.attname, getattr(dataset, field.attname))
+        member.project = project
+        return member
+    raise Member.DoesNotExist
+
+
+_SUBJECT = {"q": Question, "s": Sheet, "i": Image, "c": Category}
+_SUBJECT_COLUMNS = columns(_SUBJECT)
+_JOIN_SUBJECT = """
+    JOIN annotation_sheet s ON s.id = q.sheet_id
+    JOIN annotation_image i ON i.id = s.image_id
+    LEFT JOIN annotation_category c ON c.id = q.category_id
+"""
+
+
+def _with_subject(question: Question, sheet: Sheet, image: Image, category: Category | None) -> Question:
+    sheet.image, question.sheet, question.category = image, sheet, category
+    return question
+
+
+_ASSIGNMENTS = f"""
+    SELECT {columns({"a": Assignment, **_SUBJECT})}
+    FROM pipeline_assignment a JOIN pipeline_question q ON q.id = a.question_id {_JOIN_SUBJECT}
+"""
+
+
+def lock_assignments(member: Member, named: Collection[UUID]) -> list[Assignment]:
+    """The member's live leases and named assignments, with their questions and sheets."""
+    ids = [Assignment._meta.pk.get_db_prep_value(id, database()) for id in named]
+    # "+ 0" keeps the database from walking all the member's past assignments by that index.
+    statement = f"""{_ASSIGNMENTS}
+        WHERE a.id IN (
+            SELECT id FROM pipeline_assignment WHERE member_id = %s AND state = 'leased'
+            UNION ALL SELECT id FROM pipeline_assignment WHERE id IN ({_marks(ids)})
+        ) AND a.member_id + 0 = %s
+        ORDER BY q.sheet_id, q.id {locking("s, q, a")}
+    """
+    assignments = []
+    for assignment, *subject in read(
+        statement, [member.id, *ids, member.id], [Assignment, *_SUBJECT.values()]
+    ):
+        assignment.question = _with_subject(*subject)
+        assignments.append(assignment)
+    return assignments
+
+
+# The first line of conditions repeats those of the index `claimable_questions`, which lets the database use it.
+_CLAIMABLE = """
+    FROM pipeline_question q
+    WHERE q.state = 'open' AND q.leased < q.wanted
+        AND q.project_id = %s AND q.stage = %s AND q.sheet_id >= %s
+        AND (q.author_id IS NULL OR q.author_id <> %s)
+        AND (SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL
+    ORDER BY q.sheet_id, q.id LIMIT %s
+"""
+
+
+def _claimable_by(member: Member, stage: str, from_sheet: int, count: int) -> list[Any]:
+    return [member.project_id, stage, from_sheet, member.id, member.id, count]
+
+
+def lock_claimable(member: Member, stage: str, from_sheet: int, count: int) -> list[Question]:
+    """The first questions that this member may be given at a stage, oldest image first."""
+    statement = f"""
+        SELECT {_SUBJECT_COLUMNS} FROM (SELECT q.* {_CLAIMABLE} {locking("q", skip=True)}) q {_JOIN_SUBJECT}
+        ORDER BY q.sheet_id, q.id
+    """
+    rows = read(statement, _claimable_by(member, stage, from_sheet, count), list(_SUBJECT.values()))
+    return [_with_subject(*row) for row in rows]
+
+
+def count_claimable(member: Member, stage: str, from_sheet: int, most: int) -> int:
+    with database().cursor() as cursor:
+        cursor.execute(
+            f"SELECT count(*) FROM (SELECT 1 {_CLAIMABLE}) q", _claimable_by(member, stage, from_sheet, most)
+        )
+        return int(cursor.fetchone()[0])
+
+
+_INSTANCES = f"""
+    SELECT {columns({"i": Instance, "m": Mask})}
+    FROM annotation_instance i LEFT JOIN annotation_mask m ON m.instance_id = i.id AND m.kind = 'visible'
+"""
+
+
+def instances_and_masks(pair_ids: Collection[int | None]) -> tuple[dict[int | None, Instance], list[Mask]]:
+    """These pairs' instances by id, and their visible masks from oldest to newest."""
+    statement = f"{_INSTANCES} WHERE i.pair_id IN ({_marks(pair_ids)}) ORDER BY m.id"
+    rows = list(read(statement, list(pair_ids), [Instance, Mask]))
+    return {instance.id: instance for instance, _ in rows}, [mask for _, mask in rows if mask]
 
 
 def save(rows: Sequence[Model]) -> None:
@@ -22,41 +143,35 @@ def save(rows: Sequence[Model]) -> None:
     """
     if not rows:
         return
-    fields = _fields(type(rows[0]))
-    per_statement = MOST_PARAMETERS // len(fields)
+    per_statement = MOST_PARAMETERS // len(rows[0]._meta.local_concrete_fields)
     for start in range(0, len(rows), per_statement):
-        _upsert(rows[start : start + per_statement], fields)
+        _upsert(rows[start : start + per_statement])
 
 
-def _upsert(rows: Sequence[Model], fields: Sequence[Field[Any, Any]]) -> None:
-    database = connections["default"]
-    next_id = "DEFAULT" if database.vendor == "postgresql" else "NULL"
+def _upsert(rows: Sequence[Model]) -> None:
+    connection = database()
+    next_id = "DEFAULT" if connection.vendor == "postgresql" else "NULL"
     # New rows go last, where they take the highest ids in order.
     new = [row for row in rows if row.pk is None]
     tuples, parameters = [], []
     for row in [row for row in rows if row.pk is not None] + new:
-        given = fields[1:] if row.pk is None else fields
-        tuples.append(f"({next_id if row.pk is None else '%s'}{', %s' * (len(fields) - 1)})")
-        parameters += [field.get_db_prep_save(getattr(row, field.attname), database) for field in given]
+        values = values_of(row, connection)
+        tuples.append(f"({next_id if row.pk is None else '%s'}{', %s' * (len(values) - 1)})")
+        parameters += values[row.pk is None :]
     head, tail = _upsert_around(type(rows[0]))
-    with database.cursor() as cursor:
+    with connection.cursor() as cursor:
         cursor.execute(f"{head} {', '.join(tuples)} {tail}", parameters)
-        returned = [id for (id,) in cursor.fetchall()]
+        returned = {id for (id,) in cursor.fetchall()}
     if new:
-        for row, id in zip(new, sorted(set(returned) - {row.pk for row in rows}), strict=True):
+        for row, id in zip(new, sorted(returned - {row.pk for row in rows}), strict=True):
             row.pk = id
     for row in rows:
         row._state.adding = False
 
 
 @cache
-def _fields(model: type[Model]) -> list[Field[Any, Any]]:
-    return sorted(model._meta.concrete_fields, key=lambda field: not field.primary_key)
-
-
-@cache
 def _upsert_around(model: type[Model]) -> tuple[str, str]:
-    key, *others = (f'"{field.column}"' for field in _fields(model))
+    key, *others = (f'"{field.column}"' for field in model._meta.local_concrete_fields)
     updates = ", ".join(f"{column} = excluded.{column}" for column in others)
     return (
         f'INSERT INTO "{model._meta.db_table}" ({key}, {", ".join(others)}) VALUES',
@@ -64,55 +179,16 @@ def _upsert_around(model: type[Model]) -> tuple[str, str]:
     )
 
 
-def instances_and_masks(pair_ids: Collection[int | None]) -> tuple[dict[int | None, Instance], list[Mask]]:
-    """These pairs' instances by id, and their visible masks from oldest to newest."""
-    instances: dict[int | None, Instance] = {}
-    masks = []
-    for row in (
-        Instance.objects.filter(pair__in=pair_ids)
-        .order_by("masks__id")
-        .values_list(
-            "id",
-            "pair",
-            "x",
-            "y",
-            "masks__id",
-            "masks__status",
-            "masks__segmentation",
-            "masks__area",
-            "masks__bbox",
-            "masks__crowd",
-        )
-    ):
-        id, pair_id, x, y, mask_id, status, segmentation, area, bbox, crowd = row
-        instances[id] = Instance(id=id, pair_id=pair_id, x=x, y=y)
-        if mask_id:
-            masks.append(
-                Mask(
-                    id=mask_id,
-                    instance_id=id,
-                    status=status,
-                    segmentation=segmentation,
-                    area=area,
-                    bbox=bbox,
-                    crowd=crowd,
-                )
-            )
-    return instances, masks
-
-
-def lock_assignments(member: Member, named: Collection[UUID]) -> list[Assignment]:
-    return list(
-        Assignment.objects.filter(Q(id__in=named) | Q(state="leased"), member=member)
-        .select_related("question__sheet__image")
-        .select_for_update(of=("question__sheet", "question", "self"), no_key=True)
-        .order_by("question__sheet", "question")
-    )
-
-
-def lock_first(questions: QuerySet[Question], count: int) -> list[Question]:
-    return list(
-        questions.select_related("sheet__image", "category")
-        .select_for_update(of=("self",), no_key=True, skip_locked=True)
-        .order_by("sheet", "id")[:count]
-    )
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Every read inside sees the database as it was at the first, and holds nobody up."""
+    connection = database()
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(BEGIN[connection.vendor])
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from pipeline import sql
@@ -12,24 +11,15 @@ from pipeline.models import Assignment, Member, Question
 from pipeline.stages import STAGES
 
 # Later stages first, because they finish images. Last, those that no image waits for.
-STAGE_ORDER = sorted(reversed(STAGES), key=lambda name: not STAGES[name].holds_image)
+STAGE_ORDER = sorted(STAGES, key=lambda name: (not STAGES[name].holds_image, -STAGES[name].number))
 
 # A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened work.
 CURSOR_LAG = 100
 CURSOR_SECONDS = 300
 
 
-def claimable(member: Member, stage: str) -> QuerySet[Question]:
-    """The questions that this worker could be given at a stage right now."""
-    had_turn = Assignment.objects.filter(member=member, blocks=OuterRef("topic"))
-    return Question.objects.filter(
-        ~Exists(had_turn),
-        project=member.project_id,
-        stage=stage,
-        state=Question.State.OPEN,
-        leased__lt=F("wanted"),
-        sheet__gte=_cursor(member, stage),
-    ).exclude(author=member)
+def waiting_for(member: Member, stage: str, most: int) -> int:
+    return sql.count_claimable(member, stage, _cursor(member, stage), most)
 
 
 def claim(member: Member, stages: Sequence[str], count: int) -> list[Assignment]:
@@ -38,7 +28,7 @@ def claim(member: Member, stages: Sequence[str], count: int) -> list[Assignment]
     The caller saves the assignments.
     """
     for stage in stages:
-        found = sql.lock_first(claimable(member, stage), count)
+        found = sql.lock_claimable(member, stage, _cursor(member, stage), count)
         if questions := list({question.topic: question for question in reversed(found)}.values())[::-1]:
             _move_cursor(member, stage, questions[0].sheet_id)
             return _lease(member, questions)

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.utils import timezone
 
+from pipeline import sql
 from pipeline.engine.claiming import STAGE_ORDER, claim, forget_cursors, lease_time
 from pipeline.engine.idle import why_idle
 from pipeline.engine.leases import expire_leases, forgive_skips
 from pipeline.engine.messages import Task, TaskCategory, TaskImage, WorkReply, WorkRequest
 from pipeline.engine.starting import start_images
 from pipeline.engine.submitting import Desk, hand_in, open_desk
-from pipeline.models import Assignment, Member, Project
+from pipeline.models import Assignment, Project
 from pipeline.stages import STAGES
 
 
 def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
     """Raises Member.DoesNotExist for anyone who is not an active member of the project."""
     with transaction.atomic():
-        member = _lock_member(project_id, user_id)
+        member = sql.lock_member(project_id, user_id)
         desk = open_desk(member, request)
         hand_in(desk, request)
         tasks = _tasks(member.project, _hand_out(desk, request))
@@ -27,12 +28,6 @@ def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
         tasks = _look_further(project_id, user_id, request)
     idle = why_idle(member, request.stage) if request.want and not tasks else None
     return WorkReply([each.assignment for each in request.answers], tasks, idle)
-
-
-def _lock_member(project_id: int, user_id: int) -> Member:
-    """One request at a time per worker, so that two tabs or a resend cannot race."""
-    members = Member.objects.select_related("project").select_for_update(of=("self",), no_key=True)
-    return members.get(project=project_id, user=user_id, active=True)
 
 
 def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
@@ -60,7 +55,7 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
 @transaction.atomic
 def _look_further(project_id: int, user_id: int, request: WorkRequest) -> list[Task]:
     """With nothing at hand, try in turn: work that has come round again, new images, and what the worker skipped."""
-    member = _lock_member(project_id, user_id)
+    member = sql.lock_member(project_id, user_id)
     plain = WorkRequest(want=request.want, stage=request.stage)
     just_passed = [*request.skips, *(flag.assignment for flag in request.flags)]
     for make_room in (

@@ -1,7 +1,7 @@
 """Telling a worker what waits for them, or why nothing does."""
 
 from annotation.models import Sheet
-from pipeline.engine.claiming import claimable
+from pipeline.engine.claiming import waiting_for
 from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer
 from pipeline.models import Job, Member, Question
 from pipeline.sampling import SAMPLE
@@ -11,7 +11,7 @@ from pipeline.stages import FIRST_STAGE, STAGES
 def offers(member: Member) -> list[StageOffer]:
     project = member.project
     held = list(member.assignments.filter(state="leased").values_list("question__stage", flat=True))
-    waiting = {name: claimable(member, name)[:MOST_COUNTED].count() + held.count(name) for name in STAGES}
+    waiting = {name: waiting_for(member, name, MOST_COUNTED) + held.count(name) for name in STAGES}
     if project.categories.exists():
         waiting[FIRST_STAGE.name] += project.sheets.filter(status=Sheet.Status.WAITING)[:MOST_COUNTED].count()
     return [

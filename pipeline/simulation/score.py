@@ -1,0 +1,71 @@
+"""Comparing what a simulated crowd made with the truth."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from msgspec import Struct
+from scipy.optimize import linear_sum_assignment
+
+from annotation import geometry
+from annotation.models import Mask, Negative, Pair
+from pipeline.models import Project
+from pipeline.simulation.truth import Scene
+
+
+class Score(Struct):
+    """Masks are matched one to one with the truth's ordinary objects, within image and category, at IoU 0.5."""
+
+    objects: int
+    masks: int
+    precision: float | None
+    recall: float | None
+    recall_at_95: float | None
+    mean_iou: float | None
+    negatives: int
+    false_negatives: int
+    exhaustive: int
+    false_exhaustive: int
+
+
+def score(project: Project, scenes: Mapping[int, Scene]) -> Score:
+    drawn = defaultdict(list)
+    masks = Mask.objects.filter(instance__pair__sheet__replica=project.replica, status=Mask.Status.ACCEPTED)
+    for pair_id, segmentation in masks.values_list("instance__pair", "segmentation"):
+        drawn[pair_id].append(segmentation)
+    matched: list[float] = []
+    exhaustive = []
+    pairs = Pair.objects.filter(sheet__replica=project.replica)
+    for pair_id, image_id, category_id, is_exhaustive in pairs.values_list(
+        "id", "sheet__image", "category", "exhaustive"
+    ):
+        scene = scenes[image_id]
+        true = [each.segmentation for each in scene.ordinary(category_id)]
+        found = []
+        if true and drawn[pair_id]:
+            ious = geometry.iou(drawn[pair_id], true, scene.width, scene.height)
+            found = [iou for iou in ious[linear_sum_assignment(ious, maximize=True)].tolist() if iou >= 0.5]
+        matched += found
+        if is_exhaustive:
+            exhaustive.append(len(found) == len(true) and scene.can_be_complete(category_id))
+    negatives = Negative.objects.filter(sheet__replica=project.replica).values_list(
+        "sheet__image", "category"
+    )
+    in_project = [scenes[image_id] for image_id in project.sheets.values_list("image", flat=True)]
+    objects = sum(len(scene.ordinary(category_id)) for scene in in_project for category_id in scene.objects)
+    mask_count = sum(map(len, drawn.values()))
+    return Score(
+        objects=objects,
+        masks=mask_count,
+        precision=_share(len(matched), mask_count),
+        recall=_share(len(matched), objects),
+        recall_at_95=_share(sum(iou >= 0.95 for iou in matched), objects),
+        mean_iou=_share(sum(matched), len(matched)),
+        negatives=len(negatives),
+        false_negatives=sum(category_id in scenes[image_id].objects for image_id, category_id in negatives),
+        exhaustive=len(exhaustive),
+        false_exhaustive=exhaustive.count(False),
+    )
+
+
+def _share(part: float, whole: int) -> float | None:
+    return round(part / whole, 4) if whole else None

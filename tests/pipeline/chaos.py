@@ -1,0 +1,37 @@
+"""Answers that are valid but arbitrary."""
+
+from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.negative import NegativeAnswer
+from pipeline.stages.recall import RecallAnswer
+from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, WrongCategory
+from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, outline, stage_of
+
+PLACES = [LEFT, MIDDLE, RIGHT]
+
+
+def any_answer(crowd, task, random):
+    mostly = random.random() < 0.75
+    match stage_of(task):
+        case "spot":
+            return crowd.spots(
+                **{
+                    name: random.choice(PLACES)
+                    for name in random.sample(list(crowd.ids), random.randint(0, 2))
+                }
+            )
+        case "mark":
+            return (
+                MarkAnswer(True, random.sample(PLACES, random.randint(0, 3))) if mostly else MarkAnswer(False)
+            )
+        case "segment" if random.random() < 0.6:
+            return outline(random.choice(PLACES), crowd=random.random() < 0.1)
+        case "segment" if task.view.others and random.random() < 0.5:
+            return SegmentAnswer(AlreadyOutlined(task.view.others[0].label))
+        case "segment":
+            return SegmentAnswer(WrongCategory(random.choice([None, *crowd.ids.values()])))
+        case "verify":
+            return APPROVE if mostly else REJECT
+        case "recall":
+            return RecallAnswer(mostly)
+        case "negative":
+            return NegativeAnswer(not mostly)

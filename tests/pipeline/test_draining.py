@@ -1,0 +1,73 @@
+"""Whatever the smallest crew does, in whatever order, the project finishes."""
+
+from random import Random
+
+import pytest
+from django.db import transaction
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pipeline import flags
+from pipeline.categories import merge
+from pipeline.engine.messages import Submission
+from pipeline.progress import progress
+from pipeline.rules import RULE_SETS
+from pipeline.tasks import catch_up
+from tests.pipeline.cast import Cast
+from tests.pipeline.chaos import any_answer
+
+ACTS = ["answer"] * 6 + ["answer many", "skip", "abandon", "answer late", "flag", "lead", "sweep", "merge"]
+
+
+def act(crowd, person, what, abandoned, random):
+    tasks = person.send(want=5 if what == "answer many" else 1).tasks
+    match what:
+        case "answer" | "answer many":
+            person.send(
+                answers=[Submission(t.assignment, any_answer(crowd, t, random)) for t in tasks], want=0
+            )
+        case "skip":
+            person.send(skips=[task.assignment for task in tasks])
+        case "abandon":
+            abandoned += [(person, task) for task in tasks]
+            crowd.expire_leases()
+        case "answer late" if abandoned:
+            person, task = abandoned.pop(random.randrange(len(abandoned)))
+            person.submit(task, any_answer(crowd, task, random))
+        case "flag" if tasks:
+            person.flags(tasks[0])
+        case "lead":
+            for question in flags.flagged(crowd.project):
+                random.choice([flags.send_back, flags.give_up])(question)
+        case "sweep":
+            catch_up(crowd.project)
+        case "merge" if random.random() < 0.3 and not crowd.category("puppy").merged_into:
+            merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
+    return bool(tasks)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+@settings(
+    max_examples=12, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+@given(seed=st.integers(0, 2**32), acts=st.integers(0, 120))
+def test_work_drains_with_the_smallest_crew(db, rules, seed, acts):
+    random = Random(seed)
+    with transaction.atomic():
+        crowd = Cast(rules, scenes=[{}, {}])
+        abandoned = []
+        for _ in range(acts):
+            act(crowd, random.choice(crowd.people), random.choice(ACTS), abandoned, random)
+        crowd.check()
+
+        for question in flags.flagged(crowd.project):
+            flags.send_back(question)
+        idle_rounds = 0
+        while idle_rounds < 2:
+            catch_up(crowd.project)
+            worked = [act(crowd, person, "answer many", abandoned, random) for person in crowd.people]
+            idle_rounds = 0 if any(worked) else idle_rounds + 1
+
+        assert progress(crowd.project).done
+        crowd.check()
+        transaction.set_rollback(True)
