@@ -149,7 +149,7 @@ if redis_url := os.environ.get("REDIS_URL"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
 else:
     queue = private_folder(HOME / "queue")
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(private_folder(queue / "messages")),
         "data_folder_out": str(queue / "messages"),

@@ -21,6 +21,7 @@ for command in (
     projects.add_vocabulary,
     status.status,
     projects.export,
+    simulate.simulate,
     projects.audit,
     simulate.simulate,
     people.invite,

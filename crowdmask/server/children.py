@@ -38,7 +38,7 @@ class Child:
             self.command,
             env=self.environment,
             stdin=subprocess.PIPE,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,
             pass_fds=self.descriptors,
             start_new_session=True,
         )

@@ -36,12 +36,6 @@ class Installation:
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
-    def python(self, code):
-        """Run code against this installation's database, and return what it prints."""
-        script = f"from crowdmask.cli.common import start; start()\n{code}"
-        command = [services.CROWDMASK[0], "-c", script]
-        return subprocess.check_output(command, env=self.environment, text=True).strip()
-
     @contextmanager
     def serving(self, *arguments):
         with (

@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 from contextlib import ExitStack
@@ -6,8 +7,10 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
+from annotation.errors import InputError
 from benchmarks.services import wait_until
 from crowdmask.server.addresses import network_address
+from crowdmask.server.children import Child
 from tests.crowdmask.conftest import is_alive
 from tests.crowdmask.web import Visitor
 
@@ -105,7 +108,8 @@ def test_children_that_die_are_restarted(crowdmask):
         assert Visitor(server.url).open("/healthz").status == 200
 
 
-def test_a_child_that_cannot_start_ends_the_server(crowdmask):
-    crowdmask.environment["WEB_CONCURRENCY"] = "many"
+def test_a_child_that_keeps_dying_is_given_up():
+    child = Child("web server", "no_such_module", os.environ)
 
-    assert "web server keeps stopping" in crowdmask.run("serve", "--port", 0, status=1).stderr
+    with pytest.raises(InputError, match="web server keeps stopping"):
+        wait_until(child.keep_running, "the child to be given up")
