@@ -138,6 +138,8 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    # Leaves choices inline. The default hook names them, and fails on the tags that msgspec writes.
+    "POSTPROCESSING_HOOKS": [],
 }
 
 # Background work
