@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
+from frontend.models import FirstLead
 from pipeline.models import Member, Project
 
 
@@ -28,3 +29,18 @@ def led_project(request: HttpRequest, project_id: int) -> Project:
     if member.role != Member.Role.LEAD:
         raise PermissionDenied("Only the project's lead can do this.")
     return member.project
+
+
+def is_lead(user: User) -> bool:
+    """Leads may create projects and tokens. Invited workers may not."""
+    return (
+        FirstLead.objects.filter(user=user).exists()
+        or user.memberships.filter(role=Member.Role.LEAD, active=True).exists()
+    )
+
+
+def lead_of(request: HttpRequest) -> User:
+    user = user_of(request)
+    if not is_lead(user):
+        raise PermissionDenied("Only leads can do this.")
+    return user

@@ -2,11 +2,13 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth import authenticate
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -71,28 +73,17 @@ def adopt(project: Project) -> None:
         projects.join(project, first.user, Member.Role.LEAD)
 
 
-def may_create_projects(user: User) -> bool:
-    return (
-        FirstLead.objects.filter(user=user).exists()
-        or user.memberships.filter(role=Member.Role.LEAD, active=True).exists()
-    )
+def invite_url(request: HttpRequest, invitation: Invitation) -> str:
+    path = reverse("join", args=[invitation.code])
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def create_worker(invitation: Invitation, name: str, password: str) -> User:
     hashed = make_password(password)
     with transaction.atomic():
         user = _create_user(name, hashed)
-        accept(invitation, user)
-    return user
-
-
-def accept(invitation: Invitation, user: User) -> None:
-    """A member keeps their role, and a link does not bring back someone who was removed."""
-    member = user.memberships.filter(project=invitation.project).first()
-    if member is None:
         projects.join(invitation.project, user, Member.Role.WORKER)
-    elif not member.active:
-        raise InputError("You were removed from this project, so this link cannot bring you back.")
+    return user
 
 
 def _create_user(name: str, hashed_password: str) -> User:

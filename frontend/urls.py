@@ -1,8 +1,29 @@
 from django.urls import include, path
 
-from frontend.pages import work
+from frontend.pages import accounts, developers, lead, projects, work
+
+in_project = [
+    path("", projects.project, name="project"),
+    path("work/", work.work, name="work"),
+    path("images/", lead.images, name="images"),
+    path("vocabulary/", lead.vocabulary, name="vocabulary"),
+    path("vocabulary/<int:category_id>/", lead.category, name="category"),
+    path("people/", lead.people, name="people"),
+    path("flags/", lead.flags, name="flags"),
+    path("export/", lead.export, name="export"),
+    path("settings/", lead.settings, name="settings"),
+]
 
 urlpatterns = [
     path("api/", include("frontend.api.urls")),
-    path("projects/<int:project_id>/work/", work.work, name="work"),
+    path("", projects.projects, name="projects"),
+    path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/", include(in_project)),
+    path("tokens/", developers.tokens, name="tokens"),
+    path("api/", developers.reference, name="reference"),
+    path("login/", accounts.login, name="login"),
+    path("logout/", accounts.logout, name="logout"),
+    path("setup/<str:secret>/", accounts.setup, name="setup"),
+    path("enter/<str:secret>/", accounts.enter, name="enter"),
+    path("join/<str:code>/", accounts.join, name="join"),
 ]

@@ -38,6 +38,8 @@ class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-ca
         (top,), nested = msgspec.json.schema_components(
             [self.target.struct], ref_template="#/components/schemas/{name}"
         )
+        for schema in nested.values():
+            _keep_choices_inline(schema)
         top = nested.pop(self.get_name(auto_schema, direction), top)
         for name, schema in nested.items():
             component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, StructSerializer)
@@ -45,6 +47,14 @@ class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-ca
             if auto_schema.registry[component].schema != schema:
                 warn(f"Two different types are named {name}.")
         return top
+
+
+def _keep_choices_inline(schema: dict[str, Any]) -> None:
+    """Hide enums from the generator, which would name each after its field, and so all tags alike."""
+    fields = schema.get("properties", {})
+    for name, field in fields.items():
+        if "enum" in field or "enum" in field.get("items", ()):
+            fields[name] = {"allOf": [field]}
 
 
 class TokenExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

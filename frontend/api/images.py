@@ -1,0 +1,69 @@
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.errors import InputError
+from annotation.images import rendition
+from annotation.models import Image
+from frontend.api.base import FileView, PagedView, Serializer, valid
+from frontend.api.jobs import JobSerializer
+from frontend.thumbnails import thumbnail
+from pipeline import transfers
+
+PICTURE = {(200, "image/*"): bytes}
+CACHED = {"Cache-Control": "private, max-age=3600"}
+
+
+class ImageSerializer(serializers.ModelSerializer[Image]):
+    class Meta:
+        model = Image
+        fields = ("id", "name", "width", "height", "sha256", "licence", "credit")
+
+
+class UploadSerializer(Serializer):
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True), allow_empty=False, help_text="Photos and zips."
+    )
+    names = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="A name for each file, such as `a/1.jpg`."
+    )
+
+
+@extend_schema(tags=["Images"])
+class Images(PagedView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(summary="List the images", responses=ImageSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(self.project.images.all(), ImageSerializer)
+
+    @extend_schema(summary="Upload photos and zips", request=UploadSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """The job's result has `added`, `already_there`, and `refused` with each file's name and reason."""
+        body = valid(UploadSerializer, request)
+        files = body["files"]
+        names = body.get("names") or [file.name for file in files]
+        if len(names) != len(files):
+            raise InputError(f"There are {len(files)} files but {len(names)} names.")
+        job = transfers.start_upload(self.project, zip(names, files, strict=True))
+        return Response(JobSerializer(job).data, status=202)
+
+
+@extend_schema(tags=["Images"])
+class Photo(FileView):
+    @extend_schema(summary="Get a photo as workers see it", responses=PICTURE)
+    def get(self, request: Request, image_id: int) -> FileResponse:
+        file, content_type = rendition(get_object_or_404(self.project.images, pk=image_id))
+        return FileResponse(file, content_type=content_type, headers=CACHED)
+
+
+@extend_schema(tags=["Images"])
+class Thumbnail(FileView):
+    @extend_schema(summary="Get a photo's thumbnail", responses=PICTURE)
+    def get(self, request: Request, image_id: int) -> FileResponse:
+        file, content_type = thumbnail(get_object_or_404(self.project.images, pk=image_id))
+        return FileResponse(file, content_type=content_type, headers=CACHED)

@@ -1,0 +1,37 @@
+/** Keeps a page current by fetching it again and swapping in its `[data-live]` parts. */
+
+const EVERY_MS = 3000;
+const shown = new Map<string, string>();
+let latest = 0;
+
+export async function refresh(): Promise<void> {
+  const turn = ++latest;
+  const response = await fetch(location.href);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (turn !== latest) return;
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (!fresh || fresh.outerHTML === shown.get(part.id)) continue;
+    shown.set(part.id, fresh.outerHTML);
+    // Someone on the keyboard keeps their place.
+    const focused = controlsIn(part).findIndex((control) => control === document.activeElement);
+    part.replaceWith(fresh);
+    controlsIn(fresh)[focused]?.focus({ preventScroll: true });
+  }
+}
+
+function controlsIn(part: Element): HTMLElement[] {
+  return [...part.querySelectorAll<HTMLElement>("a, button, input")];
+}
+
+/** Polls for as long as a part says `data-live="poll"`. */
+export function keepFresh(): void {
+  for (const part of document.querySelectorAll("[data-live]")) shown.set(part.id, part.outerHTML);
+  const poll = async () => {
+    // A failed poll leaves the page as it is, and the next one tries again.
+    if (!document.hidden && document.querySelector("[data-live=poll]"))
+      await refresh().catch(() => {});
+    setTimeout(poll, EVERY_MS);
+  };
+  setTimeout(poll, EVERY_MS);
+}

@@ -1,0 +1,147 @@
+"""The pages on which people get in and out."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import auth
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import CommonPasswordValidator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from annotation.errors import InputError
+from frontend import accounts
+from frontend.models import Invitation
+from pipeline import projects
+from pipeline.models import Member
+
+SHORTEST_PASSWORD = 8
+
+
+class SignInForm(forms.Form):
+    name = forms.CharField(
+        max_length=60, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
+    )
+    password = forms.CharField(
+        max_length=200, strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def clean_name(self) -> str:
+        return " ".join(unicodedata.normalize("NFC", self.cleaned_data["name"]).split())
+
+
+class NewAccountForm(SignInForm):
+    password = forms.CharField(
+        min_length=SHORTEST_PASSWORD,
+        max_length=200,
+        strip=False,
+        help_text=f"At least {SHORTEST_PASSWORD} characters.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        CommonPasswordValidator().validate(password)
+        return password
+
+
+@never_cache
+@sensitive_post_parameters()
+def login(request: HttpRequest) -> HttpResponse:
+    then = request.GET.get("next", "")
+    return _account_page(
+        request,
+        "accounts/login.html",
+        SignInForm,
+        lambda name, password: accounts.check_password(name, password, request.META["REMOTE_ADDR"]),
+        then=then if url_has_allowed_host_and_scheme(then, request.get_host()) else reverse("projects"),
+        is_set_up=accounts.is_set_up(),
+    )
+
+
+@require_POST
+def logout(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)
+    return redirect("login")
+
+
+@never_cache
+@sensitive_post_parameters()
+def setup(request: HttpRequest, secret: str) -> HttpResponse:
+    if accounts.is_set_up() or not accounts.links(secret).filter(user=None).exists():
+        return _dead_link(
+            request, "A set-up link works once. For a new one, restart a server that has no lead."
+        )
+    return _account_page(
+        request, "accounts/setup.html", NewAccountForm, accounts.create_first_lead, then=reverse("projects")
+    )
+
+
+@never_cache
+def enter(request: HttpRequest, secret: str) -> HttpResponse:
+    link = accounts.links(secret).filter(user__is_active=True).first()
+    if link is None:
+        return _dead_link(request, "Start the demo again to get a new one.")
+    auth.login(request, link.user)
+    return redirect("projects")
+
+
+@never_cache
+@sensitive_post_parameters()
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    invitation = Invitation.objects.filter(code=code).select_related("project").first()
+    if invitation is None:
+        return _dead_link(
+            request, "It was withdrawn, or not copied whole. Ask the project's lead for another."
+        )
+    project = invitation.project
+    home = reverse("project", args=[project.pk])
+    if not isinstance(request.user, User):
+        return _account_page(
+            request,
+            "accounts/join.html",
+            NewAccountForm,
+            lambda name, password: accounts.create_worker(invitation, name, password),
+            then=home,
+            project=project,
+        )
+    if request.method != "POST":
+        return render(request, "accounts/join.html", {"project": project})
+    try:
+        projects.join(project, request.user, Member.Role.WORKER)
+    except InputError as error:
+        return _dead_link(request, str(error))
+    return redirect(home)
+
+
+def _account_page(
+    request: HttpRequest,
+    template: str,
+    form_class: type[SignInForm],
+    get_user: Callable[[str, str], User],
+    *,
+    then: str,
+    **context: Any,
+) -> HttpResponse:
+    """Ask for a name and password, and sign in whoever `get_user` makes of them."""
+    form = form_class(request.POST if request.method == "POST" else None)
+    status = 200
+    if form.is_valid():
+        try:
+            auth.login(request, get_user(form.cleaned_data["name"], form.cleaned_data["password"]))
+            return redirect(then)
+        except InputError as error:
+            form.add_error(None, str(error))
+            status = 429 if isinstance(error, accounts.Throttled) else 200
+    return render(request, template, {"form": form, **context}, status=status)
+
+
+def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:
+    return render(request, "accounts/dead_link.html", {"advice": advice}, status=404)

@@ -1,0 +1,131 @@
+"""A lead's pages within a project. They only read: their forms post to the API."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings as django_settings
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotation.formats.terms import match_key
+from annotation.models import Category
+from frontend import accounts
+from frontend.access import led_project
+from frontend.api.people import members_of
+from frontend.api.vocabulary import vocabulary_of
+from frontend.pages import rules
+from pipeline import transfers
+from pipeline.categories import unsearched_images
+from pipeline.flags import flagged
+from pipeline.models import Project, Question
+from pipeline.stages import STAGES
+
+Context = dict[str, Any]
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+def lead_page(context_of: Callable[..., Context]) -> Callable[..., HttpResponse]:
+    """Make a view, for the project's leads only, that renders the template named after the function."""
+
+    @login_required
+    @wraps(context_of)
+    def view(request: HttpRequest, project_id: int, **ids: int) -> HttpResponse:
+        project = led_project(request, project_id)
+        context = {"project": project, "leads": True, **context_of(request, project, **ids)}
+        return render(request, f"lead/{context_of.__name__}.html", context)
+
+    return view
+
+
+def _page(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+@lead_page
+def images(request: HttpRequest, project: Project) -> Context:
+    # Skipping ids is far cheaper than skipping whole rows.
+    page = _page(request, project.images.order_by("-id").values_list("id", flat=True), 60)
+    return {
+        "page": page,
+        "images": project.images.filter(id__in=list(page)).order_by("-id"),
+        "uploading": transfers.unfinished_uploads(project).exists(),
+        "has_vocabulary": project.categories.exists(),
+    }
+
+
+@lead_page
+def vocabulary(request: HttpRequest, project: Project) -> Context:
+    query = request.GET.get("q", "")
+    found = _search(project, match_key(query)) if query else vocabulary_of(project)
+    return {
+        "query": query,
+        "page": _page(request, found, 50),
+        "size": vocabulary_of(project).count(),
+        "unsearched": unsearched_images(project),
+        "started": project.questions.exists(),
+    }
+
+
+def _search(project: Project, key: str) -> list[Category]:
+    """Matches by name come first. This is not done in SQL, where SQLite would ignore case in ASCII only."""
+    found = [
+        each
+        for each in vocabulary_of(project)
+        if key in match_key(" ".join([each.name, *each.synonyms, each.definition]))
+    ]
+    return sorted(found, key=lambda each: (key != match_key(each.name), key not in match_key(each.name)))
+
+
+@lead_page
+def category(request: HttpRequest, project: Project, category_id: int) -> Context:
+    return {
+        "category": get_object_or_404(vocabulary_of(project), pk=category_id),
+        "others": vocabulary_of(project).exclude(pk=category_id).order_by("name").values_list("id", "name"),
+    }
+
+
+@lead_page
+def people(request: HttpRequest, project: Project) -> Context:
+    invitations = project.invitations.order_by("-id")
+    return {
+        "page": _page(request, members_of(project).order_by("-active", "role", "id"), 100),
+        "invitations": [(each, accounts.invite_url(request, each)) for each in invitations],
+        "only_local": not django_settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
+    }
+
+
+@lead_page
+def flags(request: HttpRequest, project: Project) -> Context:
+    page = _page(request, flagged(project), 20)
+    return {"page": page, "tasks": [_flagged_task(question) for question in page]}
+
+
+def _flagged_task(question: Question) -> Context:
+    from annotation.geometry import rings_of
+
+    rings = rings_of(question.mask.segmentation) if question.mask else []
+    return {
+        "question": question,
+        "stage": STAGES[question.stage],
+        "image": question.sheet.image,
+        "point": question.instance or question.pair,
+        "rings": [" ".join(map(str, ring)) for ring in rings],
+    }
+
+
+@lead_page
+def export(request: HttpRequest, project: Project) -> Context:
+    jobs = transfers.exports(project)[: transfers.EXPORTS_KEPT]
+    return {
+        "jobs": jobs,
+        "busy": any(job.state not in transfers.ENDED for job in jobs),
+        "kept": transfers.EXPORTS_KEPT,
+    }
+
+
+@lead_page
+def settings(request: HttpRequest, project: Project) -> Context:
+    return {"rule_sets": rules.rule_sets(), "thresholds": rules.thresholds(project)}

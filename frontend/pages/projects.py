@@ -1,0 +1,54 @@
+"""The list of projects, and a project's front page."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from frontend.access import is_lead, lead_of, membership, memberships, user_of
+from frontend.pages.rules import rule_sets
+from pipeline.engine.idle import offers
+from pipeline.engine.messages import MOST_COUNTED
+from pipeline.models import Member
+from pipeline.progress import progress
+from pipeline.rules import rules_for_crew
+
+
+@login_required
+def projects(request: HttpRequest) -> HttpResponse:
+    members = memberships(request).order_by("-project")
+    may_create = is_lead(user_of(request))
+    if len(members) == 1 and not may_create:
+        return redirect("project", members[0].project_id)
+    return render(request, "projects.html", {"members": members, "may_create": may_create})
+
+
+@login_required
+def new_project(request: HttpRequest) -> HttpResponse:
+    lead_of(request)
+    choices = rule_sets()
+    picks = [rules_for_crew(people) for people in range(1, choices[-1]["crew"] + 1)]
+    return render(request, "lead/new_project.html", {"rule_sets": choices, "picks": picks})
+
+
+@login_required
+def project(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = membership(request, project_id)
+    project = member.project
+    if member.role != Member.Role.LEAD:
+        return render(
+            request,
+            "worker_home.html",
+            {"project": project, "offers": offers(member), "most_counted": MOST_COUNTED},
+        )
+    now = progress(project)
+    staffed = now.smallest_crew == 1 or now.crew >= now.smallest_crew or project.invitations.exists()
+    context = {
+        "project": project,
+        "leads": True,
+        "progress": now,
+        "ready": now.images and now.categories,
+        "staffed": staffed,
+        "flagged": sum(stage.flagged for stage in now.stages),
+        "stages": [(s, s.waiting + s.leased + s.flagged + s.settled) for s in now.stages],
+    }
+    return render(request, "lead/overview.html", context)

@@ -1,0 +1,50 @@
+"""The sidebar and icons. A new page joins the sidebar with one line here."""
+
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html
+
+from frontend.access import is_lead
+
+register = template.Library()
+
+# Each link's route, label and icon.
+LEAD_LINKS = (
+    ("project", "Overview", "overview"),
+    ("images", "Images", "images"),
+    ("vocabulary", "Vocabulary", "vocabulary"),
+    ("people", "People", "people"),
+    ("flags", "Flagged tasks", "flags"),
+    ("export", "Export", "export"),
+    ("settings", "Settings", "settings"),
+)
+WORKER_LINKS = (("project", "Your work", "work"),)
+SERVER_LINKS = (("projects", "All projects", "projects"),)
+SCRIPT_LINKS = (("tokens", "API tokens", "tokens"), ("reference", "API reference", "api"))
+
+
+@register.inclusion_tag("parts/sidebar.html", takes_context=True)
+def sidebar(context: template.Context) -> dict[str, Any]:
+    request = context["request"]
+    routes = SERVER_LINKS + (SCRIPT_LINKS if is_lead(request.user) else ())
+    groups = [("Workspace", _links(routes))]
+    if project := context.get("project"):
+        groups.insert(
+            0, (project.name, _links(LEAD_LINKS if context.get("leads") else WORKER_LINKS, project.pk))
+        )
+    above = [link for _, links in groups for link in links if request.path.startswith(link["url"])]
+    max(above, key=lambda link: len(link["url"]))["current"] = True
+    return {"groups": groups}
+
+
+def _links(routes: tuple[tuple[str, str, str], ...], *args: int) -> list[dict[str, Any]]:
+    return [{"url": reverse(route, args=args), "label": label, "icon": icon} for route, label, icon in routes]
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("console/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)

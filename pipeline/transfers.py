@@ -1,0 +1,150 @@
+"""Uploads and exports, as jobs. Their files wait in storage, which web and Celery processes share."""
+
+import shutil
+import time
+import uuid
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.export import export
+from annotation.images import Source, add_images, sources_in
+from annotation.images.sources import clean_name
+from pipeline.jobs import PATIENCE, handles, schedule
+from pipeline.models import Job, Project
+
+UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
+EXPORTS_KEPT = 10
+ENDED = (Job.State.DONE, Job.State.FAILED)
+
+
+def start_upload(project: Project, files: Iterable[tuple[str, IO[bytes]]]) -> Job:
+    """Store photos and zips, each given with the name to add it under, and schedule their reading."""
+    waiting = [
+        {"name": clean_name(name), "file": default_storage.save(f"uploads/{uuid.uuid4()}", File(file))}
+        for name, file in files
+    ]
+    return schedule(project, UPLOAD, files=waiting)
+
+
+def unfinished_uploads(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=UPLOAD).exclude(state__in=ENDED)
+
+
+@handles(UPLOAD)
+def _read_upload(job: Job) -> dict[str, Any]:
+    with _scratch(job) as scratch:
+        sources = [
+            source
+            for number, upload in enumerate(job.arguments["files"])
+            for source in _fetch(upload["file"], upload["name"], scratch / str(number))
+        ]
+        outcome = add_images(job.project, sources, on_progress=_reporter(job))
+    return {
+        "added": outcome.added,
+        "already_there": outcome.already_there,
+        "refused": [{"name": name, "reason": reason} for name, reason in outcome.refused],
+    }
+
+
+def _fetch(stored: str, name: str, folder: Path) -> list[Source]:
+    """What an upload holds, read as a file in a folder is. Only the suffix of its name reaches the disk."""
+    folder.mkdir()
+    path = folder / f"{folder.parent.name}{PurePosixPath(name).suffix[:10]}"
+    with default_storage.open(stored) as upload, path.open("wb") as copy:
+        shutil.copyfileobj(upload, copy)
+    return [replace(each, name=name) if each.name == path.name else each for each in sources_in([folder])]
+
+
+def start_export(project: Project, format: str, *, images: bool, partial: bool) -> Job:
+    return schedule(project, EXPORT, format=format, images=images, partial=partial)
+
+
+def exports(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=EXPORT).order_by("-created_at")
+
+
+def open_export(job: Job) -> IO[bytes]:
+    return default_storage.open(_archive_name(job))
+
+
+def _archive_name(job: Job) -> str:
+    return f"exports/{job.pk}.zip"
+
+
+@handles(EXPORT)
+def _write_export(job: Job) -> dict[str, Any]:
+    options = job.arguments
+    with _scratch(job) as scratch, (scratch / "zip").open("w+b") as archive:
+        folder = scratch / "export"
+        manifest = export(
+            job.project,
+            options["format"],
+            folder,
+            images=options["images"],
+            partial=options["partial"],
+            on_progress=_reporter(job),
+        )
+        _zip(folder, archive)
+        # A run that was killed may have left part of one.
+        default_storage.delete(_archive_name(job))
+        name = default_storage.save(_archive_name(job), File(archive))
+    return {"bytes": default_storage.size(name), "manifest": manifest}
+
+
+def _zip(folder: Path, out: IO[bytes]) -> None:
+    with zipfile.ZipFile(out, "w", compresslevel=1, strict_timestamps=False) as archive:
+        for path in sorted(folder.rglob("*")):
+            # Photos are compressed already.
+            method = zipfile.ZIP_DEFLATED if path.suffix == ".json" else zipfile.ZIP_STORED
+            archive.write(path, path.relative_to(folder), method)
+
+
+@contextmanager
+def _scratch(job: Job) -> Iterator[Path]:
+    """A folder to work in. Stored files go later, in a job of their own, since a retry needs them."""
+    try:
+        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+            yield Path(folder)
+    finally:
+        schedule(job.project, CLEAN_UP)
+
+
+def _reporter(job: Job) -> Callable[[int, int], None]:
+    """Records how far a job has come, and that its runner is alive, once a second at most."""
+    reported = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= 1:
+            Job.objects.filter(pk=job.pk).update(
+                result={"done": done, "total": total}, run_after=timezone.now() + PATIENCE[False]
+            )
+            reported = time.monotonic()
+
+    return report
+
+
+@handles(CLEAN_UP, routine=True)
+def _clean_up(cleaning: Job) -> dict[str, Any]:
+    """Delete the files of uploads that have ended, and all but the latest exports."""
+    project = cleaning.project
+    for job in project.jobs.filter(kind=UPLOAD, state__in=ENDED, arguments__has_key="files"):
+        for upload in job.arguments["files"]:
+            default_storage.delete(upload["file"])
+        Job.objects.filter(pk=job.pk).update(arguments={})
+    for job in exports(project)[EXPORTS_KEPT:]:
+        if job.state in ENDED:
+            default_storage.delete(_archive_name(job))
+            job.delete()
+    return {}

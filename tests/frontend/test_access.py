@@ -1,0 +1,176 @@
+"""Every route, tried by every kind of visitor."""
+
+from types import SimpleNamespace
+
+import pytest
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from frontend import accounts
+from pipeline import jobs, projects, transfers
+from tests.frontend.samples import flag_a_mask
+from tests.pipeline.cast import Cast, Person
+
+ROLES = ("anonymous", "worker", "removed worker", "other worker", "other lead", "lead")
+# The status that each of them gets. A 400 is an empty body, refused after access was granted.
+LEAD_PAGE = (302, 403, 404, 404, 404, 200)
+MEMBER_PAGE = (302, 200, 404, 404, 404, 200)
+ANY_LEAD_PAGE = (302, 403, 403, 403, 200, 200)
+MEMBER_API = (401, 200, 404, 404, 404, 200)
+
+
+def everyone(status):
+    return (status,) * len(ROLES)
+
+
+def lead_api(status=200):
+    return (401, 403, 404, 404, 404, status)
+
+
+def any_lead_api(status=200):
+    return (401, 403, 403, 403, status, status)
+
+
+TABLE = {
+    "health": {"GET": everyone(200)},
+    "schema": {"GET": everyone(200)},
+    "ping": {"GET": (401, 200, 200, 200, 200, 200)},
+    "login": {"GET": everyone(200), "POST": everyone(200)},
+    "logout": {"POST": everyone(302)},
+    "setup": {"GET": everyone(404), "POST": everyone(404)},
+    "enter": {"GET": everyone(404)},
+    "join": {"GET": everyone(200), "POST": (200, 302, 404, 302, 302, 302)},
+    "projects": {"GET": (302, 302, 200, 302, 200, 200)},
+    "new-project": {"GET": ANY_LEAD_PAGE},
+    "tokens": {"GET": ANY_LEAD_PAGE},
+    "reference": {"GET": ANY_LEAD_PAGE},
+    "project": {"GET": MEMBER_PAGE},
+    "work": {"GET": MEMBER_PAGE},
+    "images": {"GET": LEAD_PAGE},
+    "vocabulary": {"GET": LEAD_PAGE},
+    "category": {"GET": LEAD_PAGE},
+    "people": {"GET": LEAD_PAGE},
+    "flags": {"GET": LEAD_PAGE},
+    "export": {"GET": LEAD_PAGE},
+    "settings": {"GET": LEAD_PAGE},
+    "api-work": {"GET": MEMBER_API, "POST": MEMBER_API},
+    "api-task-image": {"GET": (401, 200, 404, 404, 404, 404)},
+    "api-categories": {"GET": MEMBER_API},
+    "api-projects": {"GET": any_lead_api(), "POST": any_lead_api(400)},
+    "api-tokens": {"GET": any_lead_api(), "POST": any_lead_api(400)},
+    "api-token": {"DELETE": (401, 403, 403, 403, 404, 204)},
+    "api-project": {"GET": lead_api(), "PATCH": lead_api()},
+    "api-progress": {"GET": lead_api()},
+    "api-images": {"GET": lead_api(), "POST": lead_api(415)},
+    "api-photo": {"GET": lead_api()},
+    "api-thumbnail": {"GET": lead_api()},
+    "api-category": {"PATCH": lead_api()},
+    "api-merge": {"POST": lead_api(400)},
+    "api-vocabulary": {"POST": lead_api(400)},
+    "api-pass": {"GET": lead_api(), "POST": lead_api()},
+    "api-invitations": {"GET": lead_api(), "POST": lead_api(201)},
+    "api-invitation": {"DELETE": lead_api(204)},
+    "api-members": {"GET": lead_api()},
+    "api-member": {"DELETE": lead_api(204)},
+    "api-flags": {"GET": lead_api()},
+    "api-send-back": {"POST": lead_api(204)},
+    "api-give-up": {"POST": lead_api(204)},
+    "api-exports": {"GET": lead_api(), "POST": lead_api(400)},
+    "api-download": {"GET": lead_api()},
+    "api-job": {"GET": lead_api()},
+}
+
+
+def routes(patterns=None, arguments=()):
+    """Each route's name, view and argument names."""
+    for each in patterns or get_resolver().url_patterns:
+        names = (*arguments, *each.pattern.converters)
+        if isinstance(each, URLResolver):
+            yield from routes(each.url_patterns, names)
+        else:
+            yield each.name, each.callback, names
+
+
+@pytest.fixture
+def world(lead):
+    ours, theirs = Cast(), Cast()
+    project = ours.project
+    accounts.adopt(project)
+    worker, task = flag_a_mask(ours, "Blurred")
+    removed = Person(project)
+    projects.remove(removed.member)
+    other_lead = User.objects.create(username="other lead")
+    projects.join(theirs.project, other_lead, "lead")
+    invitation = project.invitations.create()
+    accounts.create_token(lead, "script")
+    job = transfers.start_export(project, "lvis", images=False, partial=False)
+    jobs.run_due()
+    users = (None, worker.user, removed.user, theirs.people[0].user, other_lead, lead)
+    return SimpleNamespace(
+        users=dict(zip(ROLES, users, strict=True)),
+        other_project=theirs.project,
+        ids={
+            "project_id": project.pk,
+            "image_id": project.images.get().pk,
+            "category_id": ours.ids["dog"],
+            "invitation_id": invitation.pk,
+            "code": invitation.code,
+            "member_id": worker.member.pk,
+            "question_id": ours.question("verify").pk,
+            "assignment_id": task.assignment,
+            "job_id": job.pk,
+            "token_id": lead.tokens.get().pk,
+            "secret": "not-a-real-link",
+        },
+    )
+
+
+def status(user, method, url):
+    with transaction.atomic():
+        client = Client()
+        if user:
+            client.force_login(user)
+        response = client.generic(method, url, "{}", "application/json")
+        transaction.set_rollback(True)
+        response.getvalue()
+    return response.status_code
+
+
+def test_the_table_has_every_route_and_method():
+    assert sorted(str(name) for name, _, _ in routes()) == sorted(TABLE)
+    for name, view, _ in routes():
+        if api := getattr(view, "cls", None):
+            assert set(api().allowed_methods) - {"OPTIONS"} == set(TABLE[name]), name
+
+
+def test_each_role_gets_what_the_table_says(world):
+    found = {}
+    for name, _, arguments in routes():
+        url = reverse(name, args=[world.ids[argument] for argument in arguments])
+        found[name] = {
+            method: tuple(status(user, method, url) for user in world.users.values())
+            for method in TABLE[name]
+        }
+    assert found == TABLE
+
+
+def test_a_lead_cannot_reach_other_peoples_objects_through_their_own_project(world):
+    ids = world.ids | {"project_id": world.other_project.pk}
+    found = {
+        (name, method): status(
+            world.users["other lead"], method, reverse(name, args=[ids[a] for a in arguments])
+        )
+        for name, _, arguments in routes()
+        for method in TABLE[name]
+        if len(arguments) > 1
+    }
+    assert set(found.values()) == {404}, found
+
+
+def test_a_session_cannot_write_without_its_csrf_token(lead):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(lead)
+    assert client.post("/api/projects/", {"name": "forged"}).status_code == 403
+    assert "That form has expired" in client.post("/logout/").text
