@@ -1,7 +1,7 @@
-"""Reading a whole dataset as it stood at one moment, a page at a time, without holding up any worker."""
+"""Reading a whole dataset as it stood at one moment, an image at a time, without holding up any worker."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 from annotation.models import Category, Dataset, Instance, Mask, Negative, Pair, Replica, Sheet
 
-PAGE = 200
+CHUNK = 1000
 BEGIN = {"postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "sqlite": "BEGIN DEFERRED"}
 
 
@@ -68,83 +68,90 @@ class SheetRow:
     status: str
     searched_through: int
     image: ImageRow
-    pairs: list[PairRow] = field(default_factory=list)
+    pairs: list[PairRow]
     # Category numbers.
-    negatives: set[int] = field(default_factory=set)
+    negatives: set[int]
+
+
+class _ByImage:
+    """Rows that arrive in order of image, handed out one image at a time."""
+
+    def __init__(self, rows: Iterator[Any]) -> None:
+        self._rows = rows
+        self._next = next(rows, None)
+
+    def take(self, image_id: int) -> Iterator[Any]:
+        while self._next and self._next[0] == image_id:
+            yield self._next[1:]
+            self._next = next(self._rows, None)
 
 
 class Snapshot:
-    def __init__(self, dataset_id: int, connection: BaseDatabaseWrapper) -> None:
-        self._connection = connection
+    def __init__(self, dataset_id: int, connection: BaseDatabaseWrapper, cursors: ExitStack) -> None:
+        self._connection, self._cursors = connection, cursors
         dataset = Dataset.objects.filter(pk=dataset_id)
         [(self.name, self.simulated, self.smallest_object)] = self._rows(
             dataset, "name", "simulated", "smallest_object"
         )
         categories = Category.objects.filter(dataset=dataset_id).order_by("number")
         self.categories = [CategoryRow(*row) for row in self._rows(categories, *CategoryRow._fields)]
-        self._numbers = {category.id: category.number for category in self.categories}
-        self._merged = {category.id for category in self.categories if category.merged_into}
-        replicas = self._rows(Replica.objects.filter(dataset=dataset_id, exported=True), "id")
-        self._sheets = Sheet.objects.filter(replica__in=[replica for (replica,) in replicas])
-        counts = self._rows(self._sheets.values("replica").annotate(count=Count("id")), "count")
-        self.image_count: int = sum(count for (count,) in counts)
+        replicas = Replica.objects.filter(dataset=dataset_id, exported=True).annotate(images=Count("sheets"))
+        [(self._replica, self.image_count)] = list(self._rows(replicas, "id", "images")) or [(0, 0)]
 
     def sheets(self) -> Iterator[SheetRow]:
-        """The exported replica, in the order in which its images were added."""
-        last_image = 0
-        while page := self._page_after(last_image):
-            yield from page
-            last_image = page[-1].image.id
-
-    def _page_after(self, image_id: int) -> list[SheetRow]:
-        page = self._sheets.filter(image__gt=image_id).order_by("image_id")[:PAGE]
-        image_fields = [f"image__{name}" for name in ImageRow._fields]
-        sheets = {
-            sheet: SheetRow(status, searched_through, ImageRow(*image))
-            for sheet, status, searched_through, *image in self._rows(
-                page, "id", "status", "searched_through", *image_fields
-            )
-        }
-        for sheet, category in self._rows(Negative.objects.filter(sheet__in=sheets), "sheet", "category"):
-            if category not in self._merged:
-                sheets[sheet].negatives.add(self._numbers[category])
-        self._add_pairs(sheets)
-        return list(sheets.values())
-
-    def _add_pairs(self, sheets: dict[int, SheetRow]) -> None:
-        pairs = {}
-        found = Pair.objects.filter(sheet__in=sheets).order_by("id")
-        for pair, sheet, category, *state in self._rows(
-            found, "id", "sheet", "category", "status", "exhaustive"
-        ):
-            pairs[pair] = PairRow(self._numbers[category], *state)
-            sheets[sheet].pairs.append(pairs[pair])
-        unmasked = Instance.objects.filter(
-            pair__sheet__in=sheets, status__in=[Instance.Status.PENDING, Instance.Status.FAILED]
-        )
-        for (pair,) in self._rows(unmasked, "pair"):
-            pairs[pair].lacks_mask = True
-        masks = Mask.objects.filter(
-            instance__pair__sheet__in=sheets, status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE
-        ).order_by("id")
+        """The exported replica, in the order in which its images were added. Each table is read once."""
+        numbers = {category.id: category.number for category in self.categories}
+        merged = {category.id for category in self.categories if category.merged_into}
+        negatives = self._stream(Negative.objects.all(), "sheet", "category")
+        pairs = self._stream(Pair.objects.all(), "sheet", "id", "category", "status", "exhaustive")
+        unmasked = Instance.objects.filter(status__in=[Instance.Status.PENDING, Instance.Status.FAILED])
+        lacking = self._stream(unmasked, "pair__sheet", "pair")
+        accepted = Mask.objects.filter(status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE)
         as_text = [Cast(name, TextField()) for name in ("segmentation", "bbox")]
-        for pair, *mask in self._rows(masks, "instance__pair", *as_text, "area", "crowd"):
-            pairs[pair].masks.append(MaskRow(*mask))
+        masks = self._stream(accepted, "instance__pair__sheet", "instance__pair", *as_text, "area", "crowd")
+
+        sheets = Sheet.objects.filter(replica=self._replica).order_by("image_id")
+        image_fields = [f"image__{name}" for name in ImageRow._fields]
+        for status, searched_through, *fields in self._rows(
+            sheets, "status", "searched_through", *image_fields
+        ):
+            image = ImageRow(*fields)
+            found = {
+                pair: PairRow(numbers[category], *state) for pair, category, *state in pairs.take(image.id)
+            }
+            for (pair,) in lacking.take(image.id):
+                found[pair].lacks_mask = True
+            for pair, *mask in masks.take(image.id):
+                found[pair].masks.append(MaskRow(*mask))
+            absent = {numbers[category] for (category,) in negatives.take(image.id) if category not in merged}
+            yield SheetRow(status, searched_through, image, list(found.values()), absent)
+
+    def _stream(self, queryset: QuerySet[Any], sheet: str, *columns: Any) -> _ByImage:
+        """The rows that hang from the exported replica, by way of the path `sheet`."""
+        exported = queryset.filter(**{f"{sheet}__replica": self._replica}).order_by(
+            f"{sheet}__image_id", "id"
+        )
+        return _ByImage(self._rows(exported, f"{sheet}__image_id", *columns))
 
     def _rows(self, queryset: QuerySet[Any], *columns: Any) -> Iterator[Any]:
-        yield from (
-            queryset.values_list(*columns).query.get_compiler(connection=self._connection).results_iter()
-        )
+        def rows() -> Generator[Any]:
+            compiler = queryset.values_list(*columns).query.get_compiler(connection=self._connection)
+            yield from compiler.results_iter(chunked_fetch=True, chunk_size=CHUNK)
+
+        return self._cursors.enter_context(closing(rows()))
 
 
 @contextmanager
 def take_snapshot(dataset: Dataset) -> Iterator[Snapshot]:
-    if connections[DEFAULT_DB_ALIAS].in_atomic_block:
-        # No other connection could see what the caller's transaction has written.
-        yield Snapshot(dataset.pk, connections[DEFAULT_DB_ALIAS])
-        return
-    # A connection of its own leaves the caller free to write, as a job does to record its progress.
-    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as connection:
-        with connection.cursor() as cursor:
-            cursor.execute(BEGIN[connection.vendor])
-        yield Snapshot(dataset.pk, connection)
+    with ExitStack() as stack:
+        connection = connections[DEFAULT_DB_ALIAS]
+        # A connection of its own leaves the caller free to write, as a job does to record its progress.
+        # It will not do inside the caller's transaction, whose writes no other connection can see.
+        if not connection.in_atomic_block:
+            connection = stack.enter_context(closing(connections.create_connection(DEFAULT_DB_ALIAS)))
+            with connection.cursor() as cursor:
+                cursor.execute(BEGIN[connection.vendor])
+                if connection.vendor == "postgresql":
+                    # Just after a large import the planner expects few rows, and picks quadratic joins.
+                    cursor.execute("SET LOCAL enable_nestloop = off; SET LOCAL cursor_tuple_fraction = 1")
+        yield Snapshot(dataset.pk, connection, stack)

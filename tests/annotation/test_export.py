@@ -265,19 +265,25 @@ def test_a_failed_export_leaves_the_earlier_one_as_it_was(dataset, sheet, out):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(("isolated", "masks"), [(True, 0), (False, 1)])
-def test_work_goes_on_during_an_export_and_stays_out_of_it(dataset, sheet, out, monkeypatch, isolated, masks):
-    second = finished(dataset, source("second.png", plain(1)))[1]
-    monkeypatch.setattr(snapshot, "PAGE", 1)
+@pytest.mark.parametrize(("isolated", "pairs"), [(True, 0), (False, 1)])
+def test_later_work_stays_out_of_a_snapshot(dataset, sheet, monkeypatch, isolated, pairs):
     if not isolated:
         monkeypatch.setattr(snapshot, "BEGIN", dict.fromkeys(snapshot.BEGIN, "SELECT 1"))
+    with snapshot.take_snapshot(dataset) as moment:
+        outline(pair_on(sheet, "cat"))
+        assert [len(each.pairs) for each in moment.sheets()] == [pairs]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_work_goes_on_during_an_export(dataset, sheet, out):
+    second = finished(dataset, source("second.png", plain(1)))[1]
 
     def work(done, total):
         if done == 1:
             outline(pair_on(second, "cat"))
 
-    assert export(dataset, "lvis", out, on_progress=work)["annotations"] == masks
-    assert Mask.objects.count() == 1
+    assert export(dataset, "lvis", out, on_progress=work)["annotations"] == 0
+    assert export(dataset, "lvis", out)["annotations"] == 1
 
 
 @needs_data
