@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -18,9 +19,9 @@ OUTLINE = [
     for angle in (math.tau * n / VERTICES for n in range(VERTICES))
     for radius in [48 + 6 * math.sin(7 * angle)]
 ]
-COUNT_STATEMENTS = """
-    SELECT sum(calls) FROM pg_stat_statements
-    WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat'
+STATEMENTS = """
+    SELECT calls, total_exec_time, query FROM pg_stat_statements
+    WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat' ORDER BY total_exec_time DESC
 """
 
 
@@ -58,7 +59,14 @@ def _execute(statement: str) -> Any:
 
     with connection.cursor() as cursor:
         cursor.execute(statement)
-        return cursor.fetchone()[0] if cursor.description else None
+        return cursor.fetchall() if cursor.description else None
+
+
+def _show_costs(statements: list[tuple[int, float, str]], answers: int) -> None:
+    typer.echo("Per answer: calls, milliseconds, statement", err=True)
+    for calls, milliseconds, query in statements[:30]:
+        brief = re.sub(r"^SELECT .*? FROM", "SELECT … FROM", " ".join(query.split())).replace('"', "")
+        typer.echo(f"{calls / answers:6.2f} {milliseconds / answers:6.2f}  {brief[:130]}", err=True)
 
 
 def _measure(environment: dict[str, str], workers: int, questions: int, seconds: float) -> dict[str, Any]:
@@ -79,14 +87,15 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         empty = drive(server.url, tokens, _empty, seconds / 2)
         _execute("SELECT pg_stat_statements_reset()")
         answers = drive(server.url, tokens, outliners.step, seconds)
-        statements = int(_execute(COUNT_STATEMENTS))
+        statements = _execute(STATEMENTS)
 
+    _show_costs(statements, len(answers.durations))
     stored = set(map(str, Answer.objects.filter(counted=True).values_list("assignment", flat=True)))
     return {
         "answers_per_s": round(answers.per_second, 1),
         "p50_ms": round(answers.percentile_ms(50), 1),
         "p95_ms": round(answers.percentile_ms(95), 1),
-        "statements_per_answer": round(statements / len(answers.durations), 2),
+        "statements_per_answer": round(sum(calls for calls, _, _ in statements) / len(answers.durations), 2),
         "empty_per_s": round(empty.per_second, 1),
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),
