@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from pipeline import sql
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Instance, Mask, Negative, Pair, Sheet
+from pipeline import sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there

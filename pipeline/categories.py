@@ -71,7 +71,8 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     still_complete = {id for id in sheet_ids if all((id, each) in complete for each in both)}
 
     negatives.exclude(sheet__in=still_absent, category=target).delete()
-    # "Present" holds for the wider category too. Any other verdict, and any vote so far, was about a narrower one.
+    # "Present" holds for the wider category too. Any other verdict, and any vote so far, was about a narrower
+    # one.
     _retire(
         questions.filter(stage="negative", category__in=both)
         .exclude(sheet__in=still_absent)
@@ -85,7 +86,7 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     )
     _retire(recalls)
 
-    kept = {}
+    kept: dict[int, Pair] = {}
     for pair in pairs.order_by("id"):
         if pair.sheet_id in kept:
             _absorb(kept[pair.sheet_id], pair)

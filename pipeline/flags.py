@@ -8,7 +8,9 @@ from pipeline.models import Assignment, Project, Question
 
 
 def flagged(project: Project) -> QuerySet[Question]:
-    """Each question has `flags`: the assignments that flagged it, newest first, with the reason as their `note`."""
+    """Each question has `flags`: the assignments that flagged it, newest first, with the reason as their
+    `note`.
+    """
     flags = Assignment.objects.filter(state=Assignment.State.FLAGGED).select_related("member__user")
     return (
         project.questions.filter(state=Question.State.FLAGGED)

@@ -1,4 +1,6 @@
-"""Turning a true outline into one that a person might draw: a little off, or flawed in the ways the rubric names."""
+"""Turning a true outline into one that a person might draw: a little off, or flawed in the ways the rubric
+names.
+"""
 
 import math
 from collections.abc import Sequence
@@ -33,7 +35,9 @@ def flawed(
     random: Random,
     worst_iou: float = GOOD_IOU,
 ) -> tuple[BaseGeometry, str]:
-    """An outline whose IoU with the truth is under `worst_iou`, and the rubric's name for what is wrong with it."""
+    """An outline whose IoU with the truth is under `worst_iou`, and the rubric's name for what is wrong with
+    it.
+    """
     flaws = {"spill": _spill, "missing_part": _missing_part, "coarse": _coarse}
     attempts = [(name, flaw(shape, random, worst_iou)) for name, flaw in flaws.items()]
     touching = [other for other in neighbours if other.distance(shape) < 0.1 * math.sqrt(shape.area)]

@@ -27,7 +27,10 @@ PATIENCE = {True: timedelta(minutes=2), False: timedelta(minutes=30)}
 
 
 def handles(kind: str, *, routine: bool = False) -> Callable[[Handler], Handler]:
-    """Register an idempotent handler. One run of a routine job serves all that are due, and leaves no record."""
+    """Register an idempotent handler.
+
+    One run of a routine job serves all that are due, and leaves no record.
+    """
 
     def register(handler: Handler) -> Handler:
         HANDLERS[kind] = handler

@@ -13,7 +13,10 @@ from pipeline.stages.base import AnyStage
 
 
 class StageProgress(Struct):
-    """Counts of questions, but for `answers`. `lacks` says whom the stage needs before it can go on, if anyone."""
+    """Counts of questions, but for `answers`.
+
+    `lacks` says whom the stage needs before it can go on, if anyone.
+    """
 
     stage: str
     title: str

@@ -48,7 +48,10 @@ def configure(
     paused: bool | None = None,
     smallest_object: int | None = None,
 ) -> None:
-    """Change what is given. New rules drop the old thresholds, and apply to every question not yet settled."""
+    """Change what is given.
+
+    New rules drop the old thresholds, and apply to every question not yet settled.
+    """
     before = project.rules
     changes: dict[str, Any] = {"paused": paused, "smallest_object": smallest_object, "rules_name": rules}
     if thresholds is not None or rules not in (None, project.rules_name):

@@ -25,7 +25,9 @@ def columns(tables: Mapping[str, type[Model]]) -> str:
 
 
 def read(statement: str, parameters: Sequence[Any], models: Sequence[type[Model]]) -> Iterator[list[Any]]:
-    """For each row of a statement that selects `columns`, one instance per model, or None where a join found none."""
+    """For each row of a statement that selects `columns`, one instance per model, or None where a join found
+    none.
+    """
     connection = database()
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)

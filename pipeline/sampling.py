@@ -1,4 +1,7 @@
-"""Which images each category is asked about: the cap on positives, and the draw of negatives. Both are seeded."""
+"""Which images each category is asked about: the cap on positives, and the draw of negatives.
+
+Both are seeded.
+"""
 
 import math
 import random

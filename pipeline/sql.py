@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.db.models import Model
@@ -39,14 +39,13 @@ _MEMBER = f"""
 
 def lock_member(project_id: int, user_id: int) -> Member:
     """One request at a time per worker, so that two tabs or a resend cannot race."""
-    member: Member
     for member, project, dataset in read(
         _MEMBER + locking("m"), [project_id, user_id], [Member, Project, Dataset]
     ):
         for field in Dataset._meta.concrete_fields:
             setattr(project, field.attname, getattr(dataset, field.attname))
         member.project = project
-        return member
+        return cast(Member, member)
     raise Member.DoesNotExist
 
 
@@ -90,7 +89,8 @@ def lock_assignments(member: Member, named: Collection[UUID]) -> list[Assignment
     return assignments
 
 
-# The first line of conditions repeats those of the index `claimable_questions`, which lets the database use it.
+# The first line of conditions repeats those of the index `claimable_questions`, which lets the database use
+# it.
 _CLAIMABLE = """
     FROM pipeline_question q
     WHERE q.state = 'open' AND q.leased < q.wanted

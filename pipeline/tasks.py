@@ -18,7 +18,7 @@ def sweep() -> None:
     expire_leases()
     for job_id in jobs.next_jobs():
         # If every worker is busy the next sweep sends it again, so old messages need not pile up.
-        run_job.apply_async([str(job_id)], expires=60)
+        run_job.apply_async((str(job_id),), expires=60)
     for project in Project.objects.filter(paused=False):
         try:
             unstick(project)

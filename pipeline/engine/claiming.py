@@ -13,7 +13,8 @@ from pipeline.stages import STAGES
 # Later stages first, because they finish images. Last, those that no image waits for.
 STAGE_ORDER = sorted(STAGES, key=lambda name: (not STAGES[name].holds_image, -STAGES[name].number))
 
-# A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened work.
+# A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened
+# work.
 CURSOR_LAG = 100
 CURSOR_SECONDS = 300
 

@@ -1,7 +1,7 @@
 """The one way in for workers, real or simulated: hand in finished tasks and get the next ones."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import transaction
 from django.utils import timezone
@@ -54,15 +54,18 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
 
 @transaction.atomic
 def _look_further(project_id: int, user_id: int, request: WorkRequest) -> list[Task]:
-    """With nothing at hand, try in turn: work that has come round again, new images, and what the worker skipped."""
+    """With nothing at hand, try in turn: work that has come round again, new images, and what the worker
+    skipped.
+    """
     member = sql.lock_member(project_id, user_id)
     plain = WorkRequest(want=request.want, stage=request.stage)
     just_passed = [*request.skips, *(flag.assignment for flag in request.flags)]
-    for make_room in (
+    ways: list[Callable[[], int]] = [
         lambda: forget_cursors(member) + expire_leases(),
         lambda: start_images(member.project),
         lambda: forgive_skips(member, but=just_passed),
-    ):
+    ]
+    for make_room in ways:
         if make_room() and (assignments := _hand_out(open_desk(member, plain), plain)):
             return _tasks(member.project, assignments)
     return []

@@ -32,7 +32,8 @@ def why_idle(member: Member, stage: str | None) -> Idle:
         return Idle(
             "other_stages", "Nothing is left for you at this stage just now, but other stages have work."
         )
-    # Read in the order in which work passes from one to the next, so that none slips through between the reads.
+    # Read in the order in which work passes from one to the next, so that none slips through between the
+    # reads.
     unstarted = project.sheets.filter(status=Sheet.Status.WAITING).exists()
     open_questions = project.questions.filter(state=Question.State.OPEN)
     if not open_questions.exists():

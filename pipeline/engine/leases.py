@@ -12,7 +12,10 @@ from pipeline.models import Assignment, Member, Question
 
 
 def end_lease(assignment: Assignment, state: Assignment.State) -> None:
-    """Change the assignment and its question in memory. Only an expired lease lets the worker straight back in."""
+    """Change the assignment and its question in memory.
+
+    Only an expired lease lets the worker straight back in.
+    """
     if assignment.state == Assignment.State.LEASED:
         assignment.question.leased -= 1
     assignment.state = state

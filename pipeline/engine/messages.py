@@ -14,7 +14,8 @@ from pipeline.stages.base import Message
 MOST_TASKS = 48
 
 if TYPE_CHECKING:
-    AnyAnswer = AnyView = Message
+    AnyAnswer = Message
+    AnyView = Message
     StageName = str
 else:
     AnyAnswer = reduce(operator.or_, (stage.answer_type for stage in STAGES.values()))
@@ -34,7 +35,10 @@ class Flag(Struct, forbid_unknown_fields=True):
 
 
 class WorkRequest(Struct, forbid_unknown_fields=True):
-    """Hand in any finished tasks and get the next ones. All of it is saved or none, and it is safe to resend."""
+    """Hand in any finished tasks and get the next ones.
+
+    All of it is saved or none, and it is safe to resend.
+    """
 
     answers: Annotated[list[Submission], Meta(max_length=MOST_TASKS)] = []
     skips: Annotated[list[UUID], Meta(max_length=MOST_TASKS)] = []

@@ -1,4 +1,6 @@
-"""Deciding questions again without a new answer: after new rules, a lead's word, or when nobody is left to ask."""
+"""Deciding questions again without a new answer: after new rules, a lead's word, or when nobody is left to
+ask.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator

@@ -13,7 +13,7 @@ from pipeline.simulation.truth import Scene
 
 
 class Score(Struct):
-    """Masks are matched one to one with the truth's ordinary objects, within image and category, at IoU 0.5."""
+    """Masks are matched one to one with the ordinary objects of their image and category, at IoU 0.5."""
 
     objects: int
     masks: int

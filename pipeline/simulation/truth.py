@@ -1,4 +1,7 @@
-"""What is really in each photo. Only simulated workers and the final score look at it; the engine never does."""
+"""What is really in each photo.
+
+Only simulated workers and the final score look at it; the engine never does.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -82,7 +85,10 @@ def photos_of(truth: Instances, folder: Path) -> dict[object, Source]:
 def scenes_from(
     truth: Instances, images: Mapping[object, Image], categories: Mapping[int, int]
 ) -> dict[int, Scene]:
-    """By the project's image ids. `images` and `categories` say what the truth's ids stand for in the project."""
+    """By the project's image ids.
+
+    `images` and `categories` say what the truth's ids stand for in the project.
+    """
     scenes = {}
     for record in truth.images.values():
         if image := images.get(record.id):
@@ -96,5 +102,5 @@ def scenes_from(
     for annotation in truth.annotations:
         if image := images.get(annotation.image_id):
             objects = scenes[image.id].objects.setdefault(categories[annotation.category_id], [])
-            objects.append(TrueObject(annotation.id, annotation.segmentation, annotation.iscrowd))
+            objects.append(TrueObject(annotation.id, annotation.segmentation, bool(annotation.iscrowd)))
     return scenes

@@ -86,7 +86,9 @@ class Worker:
     def segment(self, view: SegmentView, scene: Scene, category: int) -> Timed:
         here = _objects_at(view.marked, scene.ordinary(category))
         item = here[0].id if here else view.marked
-        if not self._vote(bool(here), "confirm", scene, item):
+        # Turning down a real object means failing to make it out. Turning down a false one is a judgement.
+        confirmed = self._noticed(here[:1], scene) if here else self._vote(False, "confirm", scene, item)
+        if not confirmed:
             return SegmentAnswer(WrongCategory()), crowds.VOTE_SECONDS
         if not here:
             size = self.random.uniform(0.02, 0.08) * min(scene.width, scene.height) + 2

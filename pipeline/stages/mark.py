@@ -43,7 +43,10 @@ class Marking(Stage[MarkAnswer]):
             check_inside(answer.points, question.sheet.image)
 
     def decide(self, votes: Sequence[Vote[MarkAnswer]], rules: Rules) -> str | AskMore:
-        """A majority must confirm. Everyone is asked even so, because each may see instances that others miss."""
+        """A majority must confirm.
+
+        Everyone is asked even so, because each may see instances that others miss.
+        """
         workers = max(rules.mark_workers, len(votes))
         denials_to_refute = workers - workers // 2 - sum(not vote.answer.fits for vote in votes)
         if denials_to_refute <= 0:

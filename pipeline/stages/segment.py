@@ -119,7 +119,7 @@ class Segmenting(Stage[SegmentAnswer]):
 
     def decide(self, votes: Sequence[Vote[SegmentAnswer]], rules: Rules) -> str | AskMore:
         """One outline is enough, since it is verified next. Dropping an object takes agreement on why."""
-        kinds = Counter[type[Result]](type(vote.answer.result) for vote in votes)
+        kinds = Counter[type](type(vote.answer.result) for vote in votes)
         if kinds[Outline]:
             return "outlined"
         for kind, outcome in OBJECTIONS.items():
@@ -144,7 +144,10 @@ class Segmenting(Stage[SegmentAnswer]):
         return advance(project, pair_ids + [instance.pair_id for instance in instances.values()])
 
     def _close(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[int]:
-        """End the objects that get no outline, rerouting those of another category. Return the pairs touched."""
+        """End the objects that get no outline, rerouting those of another category.
+
+        Return the pairs touched.
+        """
         if not decisions:
             return []
         instances = Instance.objects.in_bulk([decision.question.instance_id for decision in decisions])

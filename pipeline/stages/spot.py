@@ -1,8 +1,8 @@
 """Stage 1: which categories are in this image?
 
 A run is one question. Its workers come one after another, each adding to what the run has spotted until they
-find nothing more. The runs of an image share a topic, so nobody is in two, and since a run takes a fixed number of
-workers, enough always remain for the other.
+find nothing more. The runs of an image share a topic, so nobody is in two, and since a run takes a fixed
+number of workers, enough always remain for the other.
 """
 
 import uuid
@@ -40,7 +40,10 @@ class SpotView(Message, tag="spot"):
 
 
 class SpotAnswer(Message, tag="spot"):
-    """One object of each further category that the worker found. Sending it says that there is nothing more."""
+    """One object of each further category that the worker found.
+
+    Sending it says that there is nothing more.
+    """
 
     spots: Annotated[list[Spot], Meta(max_length=MOST_SPOTS)]
 
