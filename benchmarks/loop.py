@@ -64,7 +64,7 @@ def _execute(statement: str) -> Any:
 
 def _show_costs(statements: list[tuple[int, float, str]], answers: int) -> None:
     typer.echo("Per answer: calls, milliseconds, statement", err=True)
-    for calls, milliseconds, query in statements[:30]:
+    for calls, milliseconds, query in statements[:15]:
         brief = re.sub(r"^SELECT .*? FROM", "SELECT … FROM", " ".join(query.split())).replace('"', "")
         typer.echo(f"{calls / answers:6.2f} {milliseconds / answers:6.2f}  {brief[:130]}", err=True)
 
@@ -89,13 +89,16 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         answers = drive(server.url, tokens, outliners.step, seconds)
         statements = _execute(STATEMENTS)
 
-    _show_costs(statements, len(answers.durations))
+    # PostgreSQL also counts the queries with which it checks foreign keys at each commit.
+    sent = [row for row in statements if not row[2].endswith("FOR KEY SHARE OF x")]
+    _show_costs(sent, len(answers.durations))
     stored = set(map(str, Answer.objects.filter(counted=True).values_list("assignment", flat=True)))
     return {
         "answers_per_s": round(answers.per_second, 1),
         "p50_ms": round(answers.percentile_ms(50), 1),
         "p95_ms": round(answers.percentile_ms(95), 1),
         "statements_per_answer": round(sum(calls for calls, _, _ in statements) / len(answers.durations), 2),
+        "sent_statements_per_answer": round(sum(calls for calls, _, _ in sent) / len(answers.durations), 2),
         "empty_per_s": round(empty.per_second, 1),
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),

@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-CROWDMASK = [sys.executable, "-m", "crowdmask"]
+CROWDMASK = [Path(sys.executable).with_name("crowdmask")]
 # Package managers keep PostgreSQL's server programs off the PATH.
 POSTGRES_FOLDERS = (
     "usr/lib/postgresql/*/bin",

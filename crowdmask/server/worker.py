@@ -2,6 +2,7 @@
 
 import threading
 import warnings
+from importlib import import_module
 
 import django
 from celery.beat import Service
@@ -18,7 +19,7 @@ if __name__ == "__main__":
     # Celery warns about root because of pickle, which this worker refuses.
     warnings.simplefilter("ignore", SecurityWarning)
     django.setup()
-    app.loader.import_default_modules()
+    import_module("pipeline.tasks")
     threading.Thread(target=Service(app).start, daemon=True).start()
     options = f"--pool threads --concurrency {THREADS} --without-mingle --without-gossip --without-heartbeat"
     app.start(["--quiet", "--skip-checks", "worker", *options.split()])

@@ -93,6 +93,8 @@ def installation(request, tmp_path):
 
 
 def test_a_team_takes_photos_through_all_six_stages(installation):
+    for module in ("pipeline", "shapely"):
+        (installation.folder / f"{module}.py").write_text("raise SystemExit('A file of the user was run.')")
     prepare(installation, "team")
     with installation.serving() as server:
         lead = Visitor(server.url)

@@ -1,3 +1,0 @@
-from crowdmask.cli.main import main
-
-main()
