@@ -22,5 +22,6 @@ for (const activity of ["pointermove", "pointerdown", "keydown", "wheel"]) {
   addEventListener(activity, () => session.stopwatch.noteActivity(), { passive: true });
 }
 addEventListener("online", () => session.sync());
+addEventListener("visibilitychange", () => session.sync());
 session.onChange();
 void session.sync();

@@ -1,6 +1,6 @@
 // The outline being drawn, and the edits that tools make to it.
 
-import { difference, intersection, union } from "polyclip-ts";
+import { difference, intersection, union } from "../geometry/clip";
 import { edgesOf, nearest, nearestOnEdge } from "../geometry/plane";
 import type { Part, Point, Ring, Size } from "../geometry/plane";
 
@@ -25,9 +25,7 @@ export function closed(outline: Outline, { width, height }: Size): Outline {
     [width, height],
     [0, height],
   ];
-  const area = intersection(combine(outline.parts, [outline.open]), [photo]);
-  // The library repeats each ring's first point at its end.
-  const parts = area.map((part) => part.map((ring) => ring.slice(0, -1)));
+  const parts = intersection(combine(outline.parts, outline.open), photo);
   return { parts, open: [], mode: parts.length ? outline.mode : "add" };
 }
 

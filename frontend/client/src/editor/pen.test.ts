@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { contains, type Point } from "../geometry/plane";
-import { EMPTY_OUTLINE } from "./outline";
+import { EMPTY_OUTLINE, type Outline } from "./outline";
 import { pen } from "./pen";
 import { Hand } from "./testing";
 
@@ -11,17 +11,25 @@ const SQUARE: Point[] = [
   [100, 300],
 ];
 
+/** Where a ring starts is of no account, so compare rings from their least vertex on. */
+const ringsOf = ({ parts }: Outline) =>
+  parts.flat().map((ring) => {
+    const first = ring.indexOf(ring.toSorted((a, b) => a[0] - b[0] || a[1] - b[1])[0]!);
+    return [...ring.slice(first), ...ring.slice(0, first)];
+  });
+
 const blank = () => new Hand(pen({ width: 640, height: 480 }), EMPTY_OUTLINE);
 const around = (hand: ReturnType<typeof blank>, ring: Point[]) => hand.click(...ring, ring[0]!);
 const withSquare = () => around(blank(), SQUARE);
 
 describe("drawing", () => {
   test("a click on the first vertex closes the ring", () => {
-    expect(withSquare().draft).toMatchObject({ parts: [[SQUARE]], open: [] });
+    expect(ringsOf(withSquare().draft)).toEqual([SQUARE]);
+    expect(withSquare().draft.open).toEqual([]);
   });
 
   test("so does a double click", () => {
-    expect(blank().click(...SQUARE, SQUARE[3]!).draft.parts).toEqual([[SQUARE]]);
+    expect(ringsOf(blank().click(...SQUARE, SQUARE[3]!).draft)).toEqual([SQUARE]);
   });
 
   test("a slightly shaky click places one vertex", () => {
@@ -45,14 +53,12 @@ describe("drawing", () => {
       [100, 100],
       [100, 300],
     ]);
-    expect(hand.draft.parts).toEqual([
+    expect(ringsOf(hand.draft)).toEqual([
       [
-        [
-          [0, 100],
-          [100, 100],
-          [100, 300],
-          [0, 200],
-        ],
+        [0, 100],
+        [100, 100],
+        [100, 300],
+        [0, 200],
       ],
     ]);
   });
@@ -94,6 +100,25 @@ describe("drawing", () => {
     ).toHaveLength(1);
   });
 
+  test("an island drawn inside a hole is a part of its own", () => {
+    const hole = [
+      [130, 130],
+      [130, 270],
+      [270, 270],
+      [270, 130],
+    ] satisfies Point[];
+    const hand = new Hand(pen({ width: 640, height: 480 }), {
+      ...EMPTY_OUTLINE,
+      parts: [[SQUARE, hole]],
+    });
+    const { parts } = around(hand, [
+      [160, 160],
+      [240, 160],
+      [200, 240],
+    ]).draft;
+    expect(parts.map((rings) => rings.length)).toEqual([2, 1]);
+  });
+
   test("cutting inside a part makes a hole", () => {
     const hand = new Hand(pen({ width: 640, height: 480 }), { ...withSquare().draft, mode: "cut" });
     const [part] = around(hand, [
@@ -111,17 +136,17 @@ describe("mending", () => {
     const hand = withSquare();
     const steps = hand.history.past.length;
     hand.drag([103, 100], [80, 80], [53, 60]);
-    expect(hand.draft.parts[0]![0]![0]).toEqual([50, 60]);
+    expect(hand.draft.parts.flat(2)).toContainEqual([50, 60]);
     expect(hand.history.past).toHaveLength(steps + 1);
   });
 
   test("a vertex stops at the photo's edge", () => {
-    expect(withSquare().drag([100, 100], [-40, 90]).draft.parts[0]![0]![0]).toEqual([0, 90]);
+    expect(withSquare().drag([100, 100], [-40, 90]).draft.parts.flat(2)).toContainEqual([0, 90]);
   });
 
   test("dragging an edge inserts a vertex", () => {
     const hand = withSquare().drag([200, 100], [200, 50]);
-    expect(hand.draft.parts).toEqual([[SQUARE.toSpliced(1, 0, [200, 50])]]);
+    expect(ringsOf(hand.draft)).toEqual([SQUARE.toSpliced(1, 0, [200, 50])]);
   });
 
   test("cancelling rolls the gesture back", () => {
@@ -137,7 +162,7 @@ describe("mending", () => {
 
   test("a part goes when it has under three vertices", () => {
     const hand = withSquare().send("remove", [100, 100]);
-    expect(hand.draft.parts).toEqual([[SQUARE.slice(1)]]);
+    expect(ringsOf(hand.draft)).toEqual([[SQUARE[3], SQUARE[1], SQUARE[2]]]);
     expect(hand.send("remove", [300, 100]).draft.parts).toEqual([]);
   });
 });

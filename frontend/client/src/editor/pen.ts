@@ -14,6 +14,7 @@ type PenStep = Step<Outline, PenGesture>;
 
 // As shares of the reach, so that they are constant on screen.
 const CLICK_WOBBLE = 0.5;
+const DOUBLE_CLICK_DRIFT = 0.25;
 const TRACE_TOLERANCE = 0.12;
 
 export const closesAt = ({ open }: Outline, { at, reach }: Pointer) =>
@@ -60,7 +61,7 @@ function place(outline: Outline, { stroke }: Placing, pointer: Pointer, photo: S
   if (stroke.length === 1) {
     if (closesAt(outline, pointer)) return closed(outline, photo);
     const last = outline.open.at(-1);
-    const isSecondClick = last && distance(last, pointer.at) < pointer.reach * CLICK_WOBBLE;
+    const isSecondClick = last && distance(last, pointer.at) < pointer.reach * DOUBLE_CLICK_DRIFT;
     return isSecondClick ? closed(outline, photo) : extended(outline, stroke);
   }
   const points = simplify(

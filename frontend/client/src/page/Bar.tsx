@@ -66,7 +66,11 @@ export function Bar({ session, project }: { session: Session; project: Project }
       <StageChooser session={session} />
       <span class="spacer" />
       <span class="hint" role="status">
-        {session.hasUnsent ? "Saving…" : session.saved > 0 && `${session.saved} saved`}
+        {session.hasUnsent
+          ? session.state.is === "failed"
+            ? "Not saved yet"
+            : "Saving…"
+          : session.saved > 0 && `${session.saved} saved`}
       </span>
       <Action
         look="quiet"

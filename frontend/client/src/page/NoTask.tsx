@@ -48,7 +48,8 @@ export function NoTask({ session, home }: { session: Session; home: string }) {
         <p>{advice}</p>
         {session.hasUnsent && (
           <p>
-            Your last answer is kept in this browser and will be sent, even if you close the page.
+            Your last answer is kept in this browser. If you close this page, it is sent when you
+            come back.
           </p>
         )}
         {state.trouble === "signed_out" ? (

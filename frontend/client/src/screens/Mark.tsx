@@ -61,7 +61,7 @@ export function MarkScreen({ task, view, picture, slot, submit }: ScreenProps<"m
         <Panel
           question={
             <>
-              Does the ringed object fit <Name task={task} />?
+              Does <Name task={task} /> describe the ringed object?
             </>
           }
           category={task.category}

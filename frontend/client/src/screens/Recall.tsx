@@ -39,8 +39,8 @@ export function RecallScreen({ task, view, picture, submit }: ScreenProps<"recal
       >
         <ul class="instructions">
           <li>
-            {count === 1 ? "One has" : `${count} have`} a coloured mask.{" "}
-            <b>Search the whole photo</b> for another.
+            The photo has {count} coloured {count === 1 ? "mask" : "masks"}.{" "}
+            <b>Search the whole photo</b> for one that was missed.
           </li>
           <li>Count those that are partly hidden, far away or cut off by the photo’s edge.</li>
           <SizeRule task={task} />

@@ -4,14 +4,22 @@ import { closed, EMPTY_OUTLINE, type Outline } from "../editor/outline";
 import { UndoButtons, useDraft } from "../editor/useDraft";
 import { useOutlineEditor } from "../editor/useOutlineEditor";
 import { flatParts, pointFrom } from "../geometry/coco";
-import { boundsOf, contains, squareAround, type Part } from "../geometry/plane";
+import { boundsOf, contains, type Part } from "../geometry/plane";
 import { Action } from "../ui/Action";
-import { COLOURS, layers, square, target } from "../viewer/paint";
+import { COLOURS, layers, target } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
 import { maskAt, ObjectionButtons, ObjectionDetails, type Objection } from "./objections";
 import { RUBRIC } from "./rubric";
-import { aroundMask, aroundPoint, Name, Panel, shownMask, type ScreenProps } from "./screen";
+import {
+  aroundMask,
+  aroundPoint,
+  Name,
+  Panel,
+  shownMask,
+  sizeGauge,
+  type ScreenProps,
+} from "./screen";
 
 type Draft = { outline: Outline; crowd: boolean; objection: Objection | null };
 
@@ -49,8 +57,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         ),
         view.rejected &&
           shownMask(view.rejected.mask, { colour: COLOURS.rejected, opacity: 0, dashed: true }),
-        task.smallest_object > 0 &&
-          square(squareAround(marked, task.smallest_object), COLOURS.target),
+
         target(marked),
       ),
     [picked],
@@ -69,6 +76,9 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
     submit({ stage: "segment", result: { kind: "outline", parts: flatParts(parts), crowd } });
   }
 
+  const isMeasuring = objection
+    ? objection.kind === "too_small"
+    : !outline.parts.length && !outline.open.length;
   const missesMark =
     outline.parts.length > 0 && !outline.open.length && !contains(outline.parts.flat(), marked);
   const warning =
@@ -132,7 +142,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
           view.rejected ? aroundMask(view.rejected.mask, marked) : aroundPoint(marked, picture)
         }
         still={still}
-        live={editor.paint}
+        live={layers(editor.paint, isMeasuring && sizeGauge(task))}
         onInput={objection ? (picked ? pickMask : undefined) : editor.onInput}
       >
         {!objection && editor.buttons}
@@ -175,6 +185,9 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
             <li>
               <b>One object only.</b> Outline a pile too dense to separate as a crowd region.
             </li>
+            {task.smallest_object > 0 && (
+              <li>If it fits inside the dashed square at your pointer, it is too small.</li>
+            )}
             {view.others.length > 0 && <li>Purple masks are already drawn.</li>}
           </ul>
         )}

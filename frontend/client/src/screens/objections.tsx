@@ -52,7 +52,7 @@ export function ObjectionDetails(props: Props) {
     case "too_small":
       return (
         <p>
-          An object is too small if it fits inside the dashed square, which is{" "}
+          An object is too small if it fits inside the dashed square at your pointer, which is{" "}
           {task.smallest_object} pixels across. If any of it reaches further, outline it.
         </p>
       );

@@ -6,7 +6,7 @@ import type { Answer, Category, ShownMask, Stage, Task, ViewOf } from "../api/ty
 import { ringsFrom } from "../geometry/coco";
 import { boundsOf, squareAround, type Box, type Point } from "../geometry/plane";
 import type { Slot } from "../session/storage";
-import { COLOURS, mask, square, type Style } from "../viewer/paint";
+import { mask, square, type Style } from "../viewer/paint";
 import type { Picture } from "../viewer/Photo";
 import type { Painter } from "../viewer/viewer";
 import { spaced } from "../vocabulary/search";
@@ -66,7 +66,7 @@ export const SizeRule = ({ task }: { task: Task }) =>
 export const sizeGauge =
   ({ smallest_object: side }: Task): Painter =>
   (pen, camera, pointer) => {
-    if (side && pointer) square(squareAround(pointer.at, side), COLOURS.target)(pen, camera);
+    if (side && pointer) square(squareAround(pointer.at, side))(pen, camera);
   };
 
 export const shownMask = ({ rings, crowd }: ShownMask, style: Style) =>
@@ -74,7 +74,7 @@ export const shownMask = ({ rings, crowd }: ShownMask, style: Style) =>
 
 /** How much of the photo's shorter side to show around a point, when the object's size is unknown. */
 const SHARE_AROUND_POINT = 0.7;
-const CONTEXT_AROUND_MASK = 0.15;
+const CONTEXT_AROUND_MASK = 0.25;
 
 export const aroundPoint = (point: Point, { width, height }: Picture): Box =>
   squareAround(point, Math.min(width, height) * SHARE_AROUND_POINT);

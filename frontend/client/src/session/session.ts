@@ -79,7 +79,10 @@ export class Session {
   async choose(stage?: Stage) {
     this.stage = stage;
     const { task } = this;
-    if (!task) return this.sync();
+    if (!task) {
+      this.enter({ is: "loading" });
+      return this.sync();
+    }
     const isStarted = this.drafts.slot(task.assignment).read() !== undefined;
     if (stage && stage !== task.view.stage && !isStarted) return this.skip();
     this.onChange();
@@ -88,7 +91,8 @@ export class Session {
   /** Send what waits and get a task. Calls take turns, so replies never cross. */
   sync(): Promise<void> {
     return (this.syncs = this.syncs.then(async () => {
-      if (this.state.is === "working") return;
+      // A tab that nobody is looking at would take tasks and sit on them.
+      if (this.state.is === "working" || (this.state.is === "idle" && document.hidden)) return;
       clearTimeout(this.timer);
       await this.exchange().catch((error) => this.fail(troubleOf(error)));
     }));

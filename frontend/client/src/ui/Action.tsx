@@ -37,7 +37,8 @@ export function Action({
       aria-keyshortcuts={keys[0]?.replace("Ctrl", "Control")}
       // A click takes no focus, or Enter and Space would press the button again.
       onMouseDown={(event) => event.preventDefault()}
-      onClick={onPress}
+      // The second half of a double click would answer the next task unseen.
+      onClick={(event) => (event.detail < 2 || repeats || pressed !== undefined) && onPress()}
     >
       {children && <span>{children}</span>}
       {keys[0] && <kbd aria-hidden="true">{keyLabel(keys[0])}</kbd>}

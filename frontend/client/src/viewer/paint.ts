@@ -16,7 +16,7 @@ const SERIES = ["#22e3ff", "#ff8fd8", "#9dff57", "#ffb347", "#c9a2ff", "#fff06b"
 export const seriesColour = (index: number) => SERIES[index % SERIES.length]!;
 
 type Pen = CanvasRenderingContext2D;
-export type Style = { colour: string; opacity?: number; dashed?: boolean };
+export type Style = { colour: string; opacity?: number; dashed?: boolean; width?: number };
 
 /** Painters in order from bottom to top; falsy entries are left out. */
 export const layers =
@@ -34,6 +34,7 @@ export function pathThrough(points: Point[], closed = false): Path2D {
 
 /** Fill and stroke paths given in image coordinates, with lines of a constant width on screen. */
 export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
+  const { width = 2 } = style;
   return (pen, { scale, x, y }) => {
     pen.save();
     pen.transform(scale, 0, 0, scale, x, y);
@@ -43,10 +44,10 @@ export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
     pen.globalAlpha = 1;
     if (style.dashed) pen.setLineDash([5 / scale, 6 / scale]);
     pen.strokeStyle = COLOURS.casing;
-    pen.lineWidth = 3 / scale;
+    pen.lineWidth = (width + 1.5) / scale;
     pen.stroke(border);
     pen.strokeStyle = style.colour;
-    pen.lineWidth = 1.5 / scale;
+    pen.lineWidth = width / scale;
     pen.stroke(border);
     pen.restore();
   };
@@ -64,10 +65,10 @@ export function mask(rings: Ring[], style: Style): Painter {
   return shape(areas, border, style);
 }
 
-export function square({ x, y, width, height }: Box, colour: string): Painter {
+export function square({ x, y, width, height }: Box): Painter {
   const path = new Path2D();
   path.rect(x, y, width, height);
-  return shape([], path, { colour, dashed: true });
+  return shape([], path, { colour: "white", dashed: true, width: 1.5 });
 }
 
 export function dot(pen: Pen, camera: Camera, at: Point, radius: number, colour: string) {
@@ -101,8 +102,9 @@ export function pin(at: Point, colour: string, label?: string): Painter {
 export function target(at: Point): Painter {
   return (pen, camera) => {
     const ring = new Path2D();
-    ring.arc(...at, 12 / camera.scale, 0, 2 * Math.PI);
-    shape([], ring, { colour: COLOURS.target })(pen, camera);
+    ring.arc(...at, 18 / camera.scale, 0, 2 * Math.PI);
+    shape([], ring, { colour: "black", width: 6 })(pen, camera);
+    shape([], ring, { colour: COLOURS.target, width: 3.5 })(pen, camera);
     dot(pen, camera, at, 2.5, COLOURS.target);
   };
 }

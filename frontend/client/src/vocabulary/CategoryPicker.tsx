@@ -16,7 +16,8 @@ export function CategoryPicker({ label, search, barred, onPick }: Props) {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState("");
-  const [active, setActive] = useState(0);
+  // Nothing is chosen until the worker types or moves, so a stray Enter picks nothing.
+  const [active, setActive] = useState(-1);
   const matches = search(typed, MOST_MATCHES);
 
   useLayoutEffect(() => input.current!.focus(), []);
@@ -51,7 +52,7 @@ export function CategoryPicker({ label, search, barred, onPick }: Props) {
         aria-autocomplete="list"
         aria-expanded={matches.length > 0}
         aria-controls={`${id}-matches`}
-        aria-activedescendant={matches.length ? `${id}-${active}` : undefined}
+        aria-activedescendant={matches[active] ? `${id}-${active}` : undefined}
         value={typed}
         onInput={(event) => {
           setTyped(event.currentTarget.value);
