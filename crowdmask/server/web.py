@@ -10,7 +10,7 @@ from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers import gthread
 
-from crowdmask.server.children import GRACE_SECONDS, stop_with_parent
+from crowdmask.server.children import stop_with_parent
 from crowdmask.wsgi import application
 
 THREADS = 8
@@ -32,7 +32,7 @@ class WebServer(BaseApplication):
             "threads": THREADS,
             "keepalive": 30,
             "preload_app": True,
-            "graceful_timeout": GRACE_SECONDS // 2,
+            "graceful_timeout": 3,
             "control_socket_disable": True,
             "loglevel": "warning",
         }
