@@ -8,14 +8,22 @@ from annotation.images import rendition
 from annotation.models import Image
 
 LONGEST_SIDE = 400
+JPEG_END = b"\xff\xd9"
 
 
 def thumbnail(image: Image) -> tuple[IO[bytes], str]:
     """A small copy of the rendition, as an open file and its content type. It is made on first use."""
     name = f"thumbnails/{image.dataset_id}/{image.sha256[:2]}/{image.sha256}.jpg"
-    if not default_storage.exists(name):
-        name = default_storage.save(name, ContentFile(_shrunk(image)))
-    return default_storage.open(name), "image/jpeg"
+    if default_storage.exists(name):
+        with default_storage.open(name) as file:
+            data = file.read()
+        # A writer that was killed leaves part of a file.
+        if data.endswith(JPEG_END):
+            return io.BytesIO(data), "image/jpeg"
+        default_storage.delete(name)
+    data = _shrunk(image)
+    default_storage.save(name, ContentFile(data))
+    return io.BytesIO(data), "image/jpeg"
 
 
 def _shrunk(image: Image) -> bytes:

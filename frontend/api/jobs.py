@@ -43,7 +43,9 @@ class ExportSerializer(JobSerializer):
 class NewExportSerializer(Serializer):
     format = serializers.ChoiceField(list(FORMATS))
     images = serializers.BooleanField(default=True, help_text="Include the photos.")
-    partial = serializers.BooleanField(default=False, help_text="In COCO, keep images that may lack masks.")
+    partial = serializers.BooleanField(  # type: ignore[assignment]
+        default=False, help_text="In COCO, keep images that may lack masks."
+    )
 
 
 @extend_schema(tags=["Jobs"])

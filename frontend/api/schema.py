@@ -24,7 +24,7 @@ def struct_schema(struct: Any, name: str = "") -> type[StructSerializer]:
     return type(name or struct.__name__, (StructSerializer,), {"struct": struct})
 
 
-class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+class StructExtension(OpenApiSerializerExtension):
     target_class = StructSerializer
     match_subclasses = True
 
@@ -35,12 +35,12 @@ class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-ca
         return StructSerializer
 
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
-        (top,), nested = msgspec.json.schema_components(
+        (whole,), nested = msgspec.json.schema_components(
             [self.target.struct], ref_template="#/components/schemas/{name}"
         )
         for schema in nested.values():
             _keep_choices_inline(schema)
-        top = nested.pop(self.get_name(auto_schema, direction), top)
+        top: dict[str, Any] = nested.pop(self.get_name(auto_schema, direction), whole)
         for name, schema in nested.items():
             component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, StructSerializer)
             auto_schema.registry.register_on_missing(component)
@@ -57,7 +57,7 @@ def _keep_choices_inline(schema: dict[str, Any]) -> None:
             fields[name] = {"allOf": [field]}
 
 
-class TokenExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class TokenExtension(OpenApiAuthenticationExtension):
     target_class = "frontend.api.auth.TokenAuthentication"
     name = "token"
 

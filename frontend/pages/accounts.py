@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import auth
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import CommonPasswordValidator
+from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -48,7 +48,7 @@ class NewAccountForm(SignInForm):
 
     def clean_password(self) -> str:
         password: str = self.cleaned_data["password"]
-        CommonPasswordValidator().validate(password)
+        validate_password(password, User(username=self.cleaned_data.get("name", "")))
         return password
 
 

@@ -27,7 +27,7 @@ def reference(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _reference() -> dict[str, Any]:
-    document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    document = SchemaGenerator().get_schema(public=True)
     types = document["components"]["schemas"]
     groups = defaultdict(list)
     for path, operations in document["paths"].items():
@@ -39,7 +39,7 @@ def _reference() -> dict[str, Any]:
                 {"method": method.upper(), "path": path, "bodies": described, **operation}
             )
     return {
-        "groups": list(groups.items()),
+        "groups": sorted(groups.items()),
         "types": [(name, _fields(schema, types)) for name, schema in types.items() if "properties" in schema],
     }
 

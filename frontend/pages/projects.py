@@ -9,7 +9,7 @@ from frontend.pages.rules import rule_sets
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_COUNTED
 from pipeline.models import Member
-from pipeline.progress import progress
+from pipeline.progress import Progress, StageProgress, progress
 from pipeline.rules import rules_for_crew
 
 
@@ -49,6 +49,12 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         "ready": now.images and now.categories,
         "staffed": staffed,
         "flagged": sum(stage.flagged for stage in now.stages),
-        "stages": [(s, s.waiting + s.leased + s.flagged + s.settled) for s in now.stages],
+        "stages": [(stage, _expected_questions(stage, now)) for stage in now.stages],
     }
     return render(request, "lead/overview.html", context)
+
+
+def _expected_questions(stage: StageProgress, now: Progress) -> int:
+    """Supposing that the images not yet started are like the others. Never 0, as it is a bar's length."""
+    asked = stage.waiting + stage.leased + stage.flagged + stage.settled
+    return max(1, asked * now.images // max(1, now.images - now.images_waiting))

@@ -30,7 +30,7 @@ SCRIPT_LINKS = (("tokens", "API tokens", "tokens"), ("reference", "API reference
 def sidebar(context: template.Context) -> dict[str, Any]:
     request = context["request"]
     routes = SERVER_LINKS + (SCRIPT_LINKS if is_lead(request.user) else ())
-    groups = [("Workspace", _links(routes))]
+    groups = [("General", _links(routes))]
     if project := context.get("project"):
         groups.insert(
             0, (project.name, _links(LEAD_LINKS if context.get("leads") else WORKER_LINKS, project.pk))

@@ -108,6 +108,20 @@ def test_from_an_empty_server_to_a_first_worker_over_plain_http(new_page, office
     expect(worker.get_by_role("heading", name="Street")).to_be_visible()
 
 
+def test_a_dropped_folder_keeps_the_names_inside_it(page, cast, tmp_path):
+    for number, folder in enumerate("ab", 200):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "1.png").write_bytes(plain(number))
+    go_to(page, "Images")
+    chromium = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        chromium.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 200, "data": data})
+    run_jobs(page, "upload")
+    expect(page.get_by_text("Added 2 images.")).to_be_visible()
+    assert set(cast.project.images.values_list("name", flat=True)) == {"0.png", "a/1.png", "b/1.png"}
+
+
 def test_a_lead_decides_a_flag_watches_the_work_end_and_downloads_it(page, cast):
     flag_a_mask(cast, "Too dark to tell")
     go_to(page, "Review")

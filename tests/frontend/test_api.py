@@ -128,6 +128,14 @@ def test_photo_and_thumbnail_are_upright(api, base, project):
         assert Image.open(io.BytesIO(response.getvalue())).size == size
 
 
+def test_a_half_written_thumbnail_is_made_again(api, crew, settings):
+    url = f"{crew.base}images/{crew.project.images.get().pk}/thumbnail/"
+    whole = api.get(url).getvalue()
+    [file] = (settings.MEDIA_ROOT / "thumbnails").rglob("*.jpg")
+    file.write_bytes(whole[:100])
+    assert api.get(url).getvalue() == file.read_bytes() == whole
+
+
 def test_a_vocabulary_is_added_edited_and_merged(api, base):
     sheet = SimpleUploadedFile("terms.csv", b"Name;Definition\ndog;A canine\npuppy;A young dog\n")
     assert api.post(f"{base}vocabulary/", {"file": sheet}, format="multipart").json()["added"] == 2

@@ -3,6 +3,7 @@
  *
  * `data-api` is the method, and `action` the route. `data-confirm` asks first. On success the page goes to
  * `data-then`, or else refreshes its live parts and says `data-done`. Both can quote the reply, as in `{id}`.
+ * A form is emptied after a POST, unless it has `data-keep`.
  * A field with `data-reply` shows that part of the reply.
  */
 
@@ -21,9 +22,9 @@ export async function submit(form: HTMLFormElement): Promise<void> {
     const body = form.enctype === "multipart/form-data" ? new FormData(form) : valuesOf(form);
     const reply = await call(api, form.action, body);
     if (then) return location.assign(quote(then, reply));
-    if (api === "POST") form.reset();
+    if (api === "POST" && !("keep" in form.dataset)) form.reset();
     reveal(reply);
-    await refresh();
+    await refresh().catch(() => location.reload());
     if (done) toast(quote(done, reply));
   } catch (error) {
     const alert = Object.assign(document.createElement("p"), {

@@ -1,6 +1,9 @@
 /** Keeps a page current by fetching it again and swapping in its `[data-live]` parts. */
 
 const EVERY_MS = 3000;
+const LONGEST_MS = 15_000;
+// On a project so large that the page is slow, polls thin out.
+const REST_PER_WORK = 20;
 const shown = new Map<string, string>();
 let latest = 0;
 
@@ -28,10 +31,12 @@ function controlsIn(part: Element): HTMLElement[] {
 export function keepFresh(): void {
   for (const part of document.querySelectorAll("[data-live]")) shown.set(part.id, part.outerHTML);
   const poll = async () => {
+    const started = performance.now();
     // A failed poll leaves the page as it is, and the next one tries again.
     if (!document.hidden && document.querySelector("[data-live=poll]"))
       await refresh().catch(() => {});
-    setTimeout(poll, EVERY_MS);
+    const rest = REST_PER_WORK * (performance.now() - started);
+    setTimeout(poll, Math.min(Math.max(EVERY_MS, rest), LONGEST_MS));
   };
   setTimeout(poll, EVERY_MS);
 }
