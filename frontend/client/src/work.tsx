@@ -4,7 +4,9 @@ import type { Stage } from "./api/types";
 import { Workspace } from "./page/Workspace";
 import { SCREENS } from "./screens";
 import { Session } from "./session/session";
-import "./work.css";
+import "./styles/controls.css";
+import "./styles/page.css";
+import "./styles/task.css";
 
 const root = document.getElementById("workspace")!;
 const { project = "", user, name = "", home = "/", simulated } = root.dataset;
