@@ -6,7 +6,7 @@ import msgspec
 import typer
 
 from annotation.errors import InputError
-from crowdmask.cli import people, projects, serve, simulate, status
+from crowdmask.cli import demo, people, projects, serve, simulate, status
 
 app = typer.Typer(
     help="Crowdsource segmentation datasets, from photos to LVIS and COCO files.",
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    demo.demo,
     serve.serve,
     projects.create,
     projects.add_images,
