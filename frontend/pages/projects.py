@@ -8,6 +8,7 @@ from frontend.access import is_lead, lead_of, membership, memberships, user_of
 from frontend.pages.rules import rule_sets
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_COUNTED
+from pipeline.history import own_masks
 from pipeline.models import Member
 from pipeline.progress import Progress, StageProgress, progress
 from pipeline.rules import rules_for_crew
@@ -38,7 +39,12 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         return render(
             request,
             "worker_home.html",
-            {"project": project, "offers": offers(member), "most_counted": MOST_COUNTED},
+            {
+                "project": project,
+                "offers": offers(member),
+                "most_counted": MOST_COUNTED,
+                "masks": own_masks(member),
+            },
         )
     now = progress(project)
     staffed = now.smallest_crew == 1 or now.crew >= now.smallest_crew or project.invitations.exists()

@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.errors import InputError
+from pipeline.history import own_masks
 from pipeline.progress import progress
 from pipeline.projects import configure
 from pipeline.stages.base import Point
@@ -210,3 +211,18 @@ def test_one_present_rules_an_image_out_and_another_is_drawn(cast):
 
     assert len(crowd.work().negatives()) == 2
     assert crowd.project.questions.filter(stage="negative").count() == 3
+
+
+def test_a_worker_sees_what_became_of_their_masks(cast, client):
+    crowd = cast("team", scenes=[{"dog": [LEFT, RIGHT]}]).work("spot", "mark")
+    drawer, judge = crowd.people
+    for at, verdict in [(LEFT, APPROVE), (RIGHT, REJECT)]:
+        drawer.answers("segment", outline(at))
+        judge.answers("verify", verdict)
+
+    assert [(own.mask.status, own.reasons) for own in own_masks(drawer.member)] == [
+        ("rejected", ["spill"]),
+        ("accepted", []),
+    ]
+    client.force_login(drawer.user)
+    assert "Accepted" in client.get(f"/projects/{crowd.project.pk}/").text
