@@ -20,6 +20,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", SecurityWarning)
     django.setup()
     import_module("pipeline.tasks")
-    threading.Thread(target=Service(app).start, daemon=True).start()
+    threading.Thread(target=Service(app, scheduler_cls=app.conf.beat_scheduler).start, daemon=True).start()
     options = f"--pool threads --concurrency {THREADS} --without-mingle --without-gossip --without-heartbeat"
     app.start(["--quiet", "--skip-checks", "worker", *options.split()])

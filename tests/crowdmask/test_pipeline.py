@@ -111,6 +111,7 @@ def test_a_team_takes_photos_through_all_six_stages(installation):
     }
     assert installation.json("audit")["ok"]
     assert installation.log == ""
+    assert not list(installation.folder.glob("celerybeat*"))
 
 
 def test_work_goes_on_without_redis_and_catches_up_when_it_returns(crowdmask):
