@@ -17,11 +17,11 @@ from pipeline.rows import columns, database, read, values_of
 MOST_PARAMETERS = 30_000
 
 
-def locking(tables: str, *, skip: bool = False) -> str:
+def locking(tables: str, *, skip: bool = False, shared: bool = False) -> str:
     """SQLite needs no clause: a transaction there holds the whole database."""
     if database().vendor != "postgresql":
         return ""
-    return f"FOR NO KEY UPDATE OF {tables}{' SKIP LOCKED' if skip else ''}"
+    return f"FOR {'SHARE' if shared else 'NO KEY UPDATE'} OF {tables}{' SKIP LOCKED' if skip else ''}"
 
 
 def _marks(values: Collection[Any]) -> str:
@@ -69,7 +69,7 @@ _ASSIGNMENTS = f"""
 """
 
 
-def lock_assignments(member: Member, named: Collection[UUID]) -> list[Assignment]:
+def lock_assignments(member: Member, named: Collection[UUID], *, share_sheets: bool) -> list[Assignment]:
     """The member's live leases and named assignments, with their questions and sheets."""
     ids = [Assignment._meta.pk.get_db_prep_value(id, database()) for id in named]
     # "+ 0" keeps the database from walking all the member's past assignments by that index.
@@ -78,7 +78,7 @@ def lock_assignments(member: Member, named: Collection[UUID]) -> list[Assignment
             SELECT id FROM pipeline_assignment WHERE member_id = %s AND state = 'leased'
             UNION ALL SELECT id FROM pipeline_assignment WHERE id IN ({_marks(ids)})
         ) AND a.member_id + 0 = %s
-        ORDER BY q.sheet_id, q.id {locking("s, q, a")}
+        ORDER BY q.sheet_id, q.id {locking("s", shared=share_sheets)} {locking("q, a")}
     """
     assignments = []
     for assignment, *subject in read(

@@ -35,12 +35,14 @@ class Desk:
 
     member: Member
     named: Collection[UUID]
+    # Whether the request touches its own questions only, so that others can work on the same images meanwhile.
+    confined: bool
     assignments: dict[UUID, Assignment] = field(default_factory=dict)
     unsaved: dict[UUID, Assignment] = field(default_factory=dict)
 
     def load(self) -> None:
         self.save()
-        rows = sql.lock_assignments(self.member, self.named)
+        rows = sql.lock_assignments(self.member, self.named, share_sheets=self.confined)
         share_questions(rows)
         self.assignments = {assignment.id: assignment for assignment in rows}
         if unknown := set(self.named) - set(self.assignments):
@@ -65,7 +67,9 @@ def open_desk(member: Member, request: WorkRequest) -> Desk:
     named += request.skips
     if len(set(named)) < len(named):
         raise InputError("The request names the same assignment twice.")
-    desk = Desk(member, named)
+    rules = member.project.rules
+    confined = all(STAGES[each.answer.stage].is_confined(each.answer, rules) for each in request.answers)
+    desk = Desk(member, named, confined)
     desk.load()
     return desk
 
@@ -115,7 +119,7 @@ def _new_submissions(desk: Desk, submissions: Sequence[Submission]) -> list[Subm
         for id, content in Answer.objects.filter(assignment__in=resent).values_list("assignment", "content"):
             answer = resent[id].answer
             if (
-                content["stage"] != answer.__struct_config__.tag
+                content["stage"] != answer.stage
                 or msgspec.convert(content, type(answer)) != answer
             ):
                 raise AnswerConflictError(f"Assignment {id} already has a different answer.")

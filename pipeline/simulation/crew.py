@@ -51,7 +51,7 @@ class Crew:
             ]
             exchange(self.project.pk, worker.user_id, WorkRequest(answers=answers, want=0))
             for submission in answers:
-                name = str(submission.answer.__struct_config__.tag)
+                name = submission.answer.stage
                 self.answers[name] += 1
                 self.seconds[name] += submission.seconds
         return len(given)

@@ -16,6 +16,10 @@ from pipeline.rules import Rules
 class Message(Struct, tag_field="stage", forbid_unknown_fields=True):
     """A stage's view or answer, tagged with the stage's name."""
 
+    @property
+    def stage(self) -> str:
+        return str(self.__struct_config__.tag)
+
 
 class Point(Struct, frozen=True, forbid_unknown_fields=True):
     x: float
@@ -83,6 +87,10 @@ class Stage(ABC, Generic[A]):
     @abstractmethod
     def follow(self, project: Project, decisions: Sequence[Decision[A]]) -> list[Question]:
         """Write what the decisions establish. Return the questions to open, reopen or withdraw, unsaved."""
+
+    def is_confined(self, answer: A, rules: Rules) -> bool:
+        """Whether acting on this answer reads and changes nothing that another question's answer could."""
+        return False
 
     def hear(self, project: Project, answers: Sequence[tuple[Question, A]]) -> list[Question]:
         """Like `follow`, for what a single counted answer establishes before its question settles."""

@@ -130,6 +130,9 @@ class Segmenting(Stage[SegmentAnswer]):
     def most_answers(self, rules: Rules) -> int:
         return 2 * rules.objections - 1
 
+    def is_confined(self, answer: SegmentAnswer, rules: Rules) -> bool:
+        return isinstance(answer.result, Outline) and rules.verify_approvals > 0
+
     def follow(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[Question]:
         drawn = [(each.question, *_mask_from(each)) for each in decisions if each.outcome == "outlined"]
         sql.save([mask for _, mask, _ in drawn])

@@ -41,7 +41,7 @@ def outline(at, half=10, **options):
 
 
 def stage_of(task):
-    return task.view.__struct_config__.tag
+    return task.view.stage
 
 
 class Person:
