@@ -1,0 +1,1 @@
+"""A sample project part-way through, and a simulated crowd that works beside its visitor."""
