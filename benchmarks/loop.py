@@ -84,6 +84,8 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
     with services.crowdmask(environment) as server:
         # The warm-up also gives each worker a first task, so that every measured request saves an answer.
         drive(server.url, tokens, outliners.step, seconds / 5)
+        # Autovacuum does this within a minute of a table's first rows.
+        _execute("ANALYZE")
         empty = drive(server.url, tokens, _empty, seconds / 2)
         _execute("SELECT pg_stat_statements_reset()")
         answers = drive(server.url, tokens, outliners.step, seconds)
@@ -97,8 +99,10 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         "answers_per_s": round(answers.per_second, 1),
         "p50_ms": round(answers.percentile_ms(50), 1),
         "p95_ms": round(answers.percentile_ms(95), 1),
-        "statements_per_answer": round(sum(calls for calls, _, _ in statements) / len(answers.durations), 2),
-        "sent_statements_per_answer": round(sum(calls for calls, _, _ in sent) / len(answers.durations), 2),
+        "with_foreign_key_checks": round(
+            sum(calls for calls, _, _ in statements) / len(answers.durations), 2
+        ),
+        "statements_per_answer": round(sum(calls for calls, _, _ in sent) / len(answers.durations), 2),
         "empty_per_s": round(empty.per_second, 1),
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),

@@ -44,6 +44,10 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     yield "Questions with a wrong count of leases", questions.alias(live=live).exclude(leased=F("live"))
     votes = Count("answers", filter=Q(answers__counted=True))
     yield "Questions with a wrong count of answers", questions.alias(votes=votes).exclude(counted=F("votes"))
+    yield (
+        "Questions about another category than their pair's",
+        questions.exclude(pair=None).filter(Q(category=None) | ~Q(category=F("pair__category"))),
+    )
     yield "Open questions that ask for no answer", questions.filter(state=Question.State.OPEN, wanted=0)
     yield (
         "Assignments whose state disagrees with their answer",

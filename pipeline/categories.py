@@ -1,15 +1,18 @@
 """Changing the vocabulary of a running project without leaving a stale conclusion."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
+from pipeline import jobs
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start, vocabulary_size
-from pipeline.models import Project, Question
+from pipeline.models import Job, Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages.masks import accept
 from pipeline.stages.pairs import advance, load_work
@@ -57,7 +60,22 @@ def merge(project: Project, source: Category, target: Category) -> None:
     target.save(update_fields=["synonyms"])
     for batch in in_batches(sheet_ids):
         _merge_on(project, batch, source, target)
+    # The merged category has been searched for only where both were.
+    half_searched = project.sheets.filter(searched_through__range=(target.number, source.number - 1))
+    half_searched.update(searched_through=target.number - 1)
     sample_soon(project)
+    jobs.schedule(project, "finish_merges")
+
+
+@jobs.handles("finish_merges", routine=True)
+def finish_merges(job: Job) -> dict[str, Any]:
+    """Move what was spotted on a new image in the very moment of a merge."""
+    for source in job.project.categories.exclude(merged_into=None).select_related("merged_into"):
+        for batch in in_batches(source.pairs.values_list("sheet", flat=True)):
+            with transaction.atomic():
+                lock_sheets(batch)
+                _merge_on(job.project, batch, source, source.merged_into or source)
+    return {}
 
 
 def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: Category) -> None:
@@ -78,6 +96,13 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
         .exclude(sheet__in=still_absent)
         .exclude(outcome="present")
     )
+    questions.filter(stage="negative", category=source, outcome="present").update(category=target)
+    # What was not the narrower thing may be the wider one, and two runs that named it differently now agree.
+    refuted = questions.filter(stage="mark", category=source, outcome="refuted", state=Question.State.SETTLED)
+    spotted = pairs.filter(status=Pair.Status.SPOTTED).exclude(sheet__status=Sheet.Status.SPOTTING)
+    twice = spotted.filter(category=source, sheet__in=spotted.filter(category=target).values("sheet"))
+    mark_again = {*refuted.values_list("sheet", flat=True), *twice.values_list("sheet", flat=True)}
+    _retire(refuted)
     recalls = questions.filter(stage="recall", category__in=both)
     carried = dict(
         recalls.filter(sheet__in=still_complete, outcome="exhaustive")
@@ -93,6 +118,9 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
         kept.setdefault(pair.sheet_id, pair)
     pair_ids = [pair.id for pair in kept.values()]
     Pair.objects.filter(id__in=pair_ids).update(category=target)
+    Pair.objects.filter(id__in=pair_ids, sheet__in=mark_again, instances=None).update(
+        status=Pair.Status.MARKING
+    )
     questions.filter(pair__in=pair_ids).update(category=target)
     for work in load_work([pair.id for pair in kept.values() if pair.sheet_id in carried]):
         questions.filter(id=carried[work.pair.sheet_id]).update(
@@ -105,8 +133,7 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
 def _absorb(pair: Pair, other: Pair) -> None:
     """Move everything from `other` to `pair`. An object that was outlined under both names is kept once."""
     questions = Question.objects.filter(sheet=pair.sheet_id, pair__in=[pair, other])
-    if {pair.status, other.status} != {Pair.Status.REFUTED}:
-        _retire(questions.filter(stage="mark", outcome="refuted"))
+    _retire(questions.filter(stage="mark", outcome="refuted"))
     moving = Mask.objects.filter(instance__pair=other, status=Mask.Status.ACCEPTED)
     mask_ids = list(moving.values_list("id", flat=True))
     moving.update(status=Mask.Status.PENDING)

@@ -1,13 +1,15 @@
 """Background work. A job is a row first, so a lost message or a dead broker only delays it."""
 
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from importlib import import_module
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -19,11 +21,11 @@ Handler = Callable[[Job], dict[str, Any]]
 log = logging.getLogger(__name__)
 HANDLERS: dict[str, Handler] = {}
 ROUTINE: set[str] = set()
-HANDLER_MODULES = ("pipeline.sampling", "pipeline.projects", "pipeline.transfers")
+HANDLER_MODULES = ("pipeline.sampling", "pipeline.projects", "pipeline.categories", "pipeline.transfers")
 MOST_ATTEMPTS = 3
 RETRY_AFTER = timedelta(seconds=20)
-# A runner that has not finished by then is taken for dead, and the job is started again.
-PATIENCE = {True: timedelta(minutes=2), False: timedelta(minutes=30)}
+# A runner that has been silent for this long is taken for dead, and its job is started again.
+PATIENCE = timedelta(seconds=60)
 
 
 def handles(kind: str, *, routine: bool = False) -> Callable[[Handler], Handler]:
@@ -86,7 +88,8 @@ def run(job_id: UUID | str) -> None:
     try:
         if job.attempts > MOST_ATTEMPTS and not routine:
             raise InputError("The server could not finish this. Its log has the cause.")
-        job.result, job.state = HANDLERS[job.kind](job), Job.State.DONE
+        with _heartbeat(job):
+            job.result, job.state = HANDLERS[job.kind](job), Job.State.DONE
     except InputError as error:
         job.error, job.state = str(error), Job.State.FAILED
     except Exception:
@@ -98,6 +101,24 @@ def run(job_id: UUID | str) -> None:
         Job.objects.filter(id=job.id).update(
             state=job.state, result=job.result, error=job.error, run_after=job.run_after
         )
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    over = threading.Event()
+
+    def beat() -> None:
+        while not over.wait(PATIENCE.total_seconds() / 4):
+            with closing(connection), suppress(DatabaseError):
+                Job.objects.filter(id=job.id, state=Job.State.RUNNING).update(
+                    run_after=timezone.now() + PATIENCE
+                )
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
 
 
 @transaction.atomic
@@ -115,7 +136,7 @@ def _take(job_id: UUID | str) -> Job | None:
     if routine:
         due().filter(project=job.project_id, kind=job.kind).exclude(id=job.id).delete()
     Job.objects.filter(id=job.id).update(
-        state=Job.State.RUNNING, attempts=F("attempts") + 1, run_after=timezone.now() + PATIENCE[routine]
+        state=Job.State.RUNNING, attempts=F("attempts") + 1, run_after=timezone.now() + PATIENCE
     )
     job.attempts += 1
     return job

@@ -52,6 +52,15 @@ def configure(
 
     New rules drop the old thresholds, and apply to every question not yet settled.
     """
+    if (
+        smallest_object is not None
+        and smallest_object < project.smallest_object
+        and project.questions.filter(counted__gt=0).exists()
+    ):
+        raise InputError(
+            f"The smallest size cannot be lowered: workers have passed over objects under "
+            f"{project.smallest_object} pixels, so finished images would be called complete without them."
+        )
     before = project.rules
     changes: dict[str, Any] = {"paused": paused, "smallest_object": smallest_object, "rules_name": rules}
     if thresholds is not None or rules not in (None, project.rules_name):

@@ -3,16 +3,48 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import DateTimeField, JSONField, Model, UUIDField
 
 Converter = Callable[[Any, Any, BaseDatabaseWrapper], Any]
 
+# Longer lists come in too many sizes to be worth keeping a plan for each.
+MOST_PREPARED_PARAMETERS = 60
+_PREPARED = WeakKeyDictionary[Any, dict[str, str]]()
+
 
 def database() -> BaseDatabaseWrapper:
     return connections["default"]
+
+
+def run(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    connection = database()
+    with connection.cursor() as cursor:
+        # Planning these statements takes PostgreSQL longer than running them. The setting is Django's way to
+        # say that a pooler stands in between, and then nothing can be kept on a connection.
+        may_prepare = connection.vendor == "postgresql" and not connection.settings_dict.get(
+            "DISABLE_SERVER_SIDE_CURSORS"
+        )
+        if may_prepare and len(parameters) <= MOST_PREPARED_PARAMETERS:
+            statement = _prepared(statement, len(parameters), cursor)
+        cursor.execute(statement, parameters)
+        return list(cursor.fetchall())
+
+
+def _prepared(statement: str, parameters: int, cursor: CursorWrapper) -> str:
+    """The statement that runs this one's plan on the cursor's connection."""
+    known = _PREPARED.setdefault(cursor.db.connection, {})
+    if not known:
+        cursor.execute("SET plan_cache_mode = force_generic_plan")
+    if statement not in known:
+        name = f"crowdmask_{len(known)}"
+        cursor.execute(f"PREPARE {name} AS {statement % tuple(f'${n + 1}' for n in range(parameters))}")
+        known[statement] = f"EXECUTE {name} ({', '.join(['%s'] * parameters)})"
+    return known[statement]
 
 
 def columns(tables: Mapping[str, type[Model]]) -> str:
@@ -29,10 +61,7 @@ def read(statement: str, parameters: Sequence[Any], models: Sequence[type[Model]
     none.
     """
     connection = database()
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        found = cursor.fetchall()
-    for row in found:
+    for row in run(statement, parameters):
         start, instances = 0, []
         for model in models:
             names, converters = _layout(model)

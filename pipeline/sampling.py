@@ -105,10 +105,11 @@ def _draw(project: Project, category: Category, searched: QuerySet[Sheet], count
     """The next candidates in the sheets' random order, which each category enters at a place of its own."""
     if count <= 0:
         return []
+    asked = Question.objects.filter(sheet=OuterRef("pk"), stage="negative", category=category)
     candidates = searched.filter(
         ~Exists(Pair.objects.filter(sheet=OuterRef("pk"), category=category)),
         ~Exists(Negative.objects.filter(sheet=OuterRef("pk"), category=category)),
-        ~Exists(Question.objects.filter(sheet=OuterRef("pk"), stage="negative", key=str(category.id))),
+        ~Exists(asked.filter(Q(key=str(category.id)) | Q(outcome="present"))),
         searched_through__gte=category.number,
     )
     ids = candidates.order_by("shuffle").values_list("id", flat=True)

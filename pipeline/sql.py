@@ -11,7 +11,7 @@ from django.db.models import Model
 from annotation.export.snapshot import BEGIN
 from annotation.models import Category, Dataset, Image, Instance, Mask, Sheet
 from pipeline.models import Assignment, Member, Project, Question
-from pipeline.rows import columns, database, read, values_of
+from pipeline.rows import columns, database, read, run, values_of
 
 # Under the limit on parameters in both databases.
 MOST_PARAMETERS = 30_000
@@ -39,6 +39,8 @@ _MEMBER = f"""
 
 def lock_member(project_id: int, user_id: int) -> Member:
     """One request at a time per worker, so that two tabs or a resend cannot race."""
+    if project_id >= 2**63:
+        raise Member.DoesNotExist
     for member, project, dataset in read(
         _MEMBER + locking("m"), [project_id, user_id], [Member, Project, Dataset]
     ):
@@ -59,7 +61,11 @@ _JOIN_SUBJECT = """
 
 
 def _with_subject(question: Question, sheet: Sheet, image: Image, category: Category | None) -> Question:
-    sheet.image, question.sheet, question.category = image, sheet, category
+    sheet.image, question.sheet = image, sheet
+    # The join misses a category that was merged while the statement waited for its lock. It then loads on
+    # use.
+    if category:
+        question.category = category
     return question
 
 
@@ -74,10 +80,7 @@ def lock_assignments(member: Member, named: Collection[UUID], *, share_sheets: b
     ids = [Assignment._meta.pk.get_db_prep_value(id, database()) for id in named]
     # "+ 0" keeps the database from walking all the member's past assignments by that index.
     statement = f"""{_ASSIGNMENTS}
-        WHERE a.id IN (
-            SELECT id FROM pipeline_assignment WHERE member_id = %s AND state = 'leased'
-            UNION ALL SELECT id FROM pipeline_assignment WHERE id IN ({_marks(ids)})
-        ) AND a.member_id + 0 = %s
+        WHERE a.member_id = %s AND a.state = 'leased' OR a.id IN ({_marks(ids)}) AND a.member_id + 0 = %s
         ORDER BY q.sheet_id, q.id {locking("s", shared=share_sheets)} {locking("q, a")}
     """
     assignments = []
@@ -97,30 +100,28 @@ _CLAIMABLE = """
         AND q.project_id = %s AND q.stage = %s AND q.sheet_id >= %s
         AND (q.author_id IS NULL OR q.author_id <> %s)
         AND (SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL
-    ORDER BY q.sheet_id, q.id LIMIT %s
+    ORDER BY q.sheet_id, q.id
 """
 
 
-def _claimable_by(member: Member, stage: str, from_sheet: int, count: int) -> list[Any]:
-    return [member.project_id, stage, from_sheet, member.id, member.id, count]
+def _claimable_by(member: Member, stage: str, from_sheet: int) -> list[Any]:
+    return [member.project_id, stage, from_sheet, member.id, member.id]
 
 
 def lock_claimable(member: Member, stage: str, from_sheet: int, count: int) -> list[Question]:
     """The first questions that this member may be given at a stage, oldest image first."""
     statement = f"""
-        SELECT {_SUBJECT_COLUMNS} FROM (SELECT q.* {_CLAIMABLE} {locking("q", skip=True)}) q {_JOIN_SUBJECT}
+        SELECT {_SUBJECT_COLUMNS}
+        FROM (SELECT q.* {_CLAIMABLE} LIMIT {count:d} {locking("q", skip=True)}) q {_JOIN_SUBJECT}
         ORDER BY q.sheet_id, q.id
     """
-    rows = read(statement, _claimable_by(member, stage, from_sheet, count), list(_SUBJECT.values()))
+    rows = read(statement, _claimable_by(member, stage, from_sheet), list(_SUBJECT.values()))
     return [_with_subject(*row) for row in rows]
 
 
 def count_claimable(member: Member, stage: str, from_sheet: int, most: int) -> int:
-    with database().cursor() as cursor:
-        cursor.execute(
-            f"SELECT count(*) FROM (SELECT 1 {_CLAIMABLE}) q", _claimable_by(member, stage, from_sheet, most)
-        )
-        return int(cursor.fetchone()[0])
+    statement = f"SELECT count(*) FROM (SELECT 1 {_CLAIMABLE} LIMIT {most:d}) q"
+    return int(run(statement, _claimable_by(member, stage, from_sheet))[0][0])
 
 
 _INSTANCES = f"""
@@ -159,9 +160,7 @@ def _upsert(rows: Sequence[Model]) -> None:
         tuples.append(f"({next_id if row.pk is None else '%s'}{', %s' * (len(values) - 1)})")
         parameters += values[row.pk is None :]
     head, tail = _upsert_around(type(rows[0]))
-    with connection.cursor() as cursor:
-        cursor.execute(f"{head} {', '.join(tuples)} {tail}", parameters)
-        returned = {id for (id,) in cursor.fetchall()}
+    returned = {id for (id,) in run(f"{head} {', '.join(tuples)} {tail}", parameters)}
     if new:
         for row, id in zip(new, sorted(returned - {row.pk for row in rows}), strict=True):
             row.pk = id

@@ -45,6 +45,7 @@ def _lease(member: Member, questions: Sequence[Question]) -> list[Assignment]:
     return [
         Assignment(
             question=question,
+            category_shown=question.category_id,
             member_id=member.id,
             blocks=question.topic,
             leased_at=now,
@@ -77,3 +78,15 @@ def forget_cursors(member: Member) -> int:
         member.cursors = {}
         member.save(update_fields=["cursors"])
     return forgotten
+
+
+def return_to_author(member: Member) -> int:
+    """Let an idle worker redo their own work when nobody else has taken it for as long as a lease lasts."""
+    stages = [name for name, stage in STAGES.items() if stage.author_as_last_resort]
+    own = member.project.questions.filter(
+        state=Question.State.OPEN, stage__in=stages, author=member, leased=0
+    )
+    untaken = own.filter(opened_at__lt=timezone.now() - lease_time(member)).select_for_update(
+        no_key=True, skip_locked=True
+    )
+    return Question.objects.filter(id__in=[question.id for question in untaken]).update(author=None)

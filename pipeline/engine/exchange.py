@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipeline import sql
-from pipeline.engine.claiming import STAGE_ORDER, claim, forget_cursors, lease_time
+from pipeline.engine.claiming import STAGE_ORDER, claim, forget_cursors, lease_time, return_to_author
 from pipeline.engine.idle import why_idle
 from pipeline.engine.leases import expire_leases, forgive_skips
 from pipeline.engine.messages import Task, TaskCategory, TaskImage, WorkReply, WorkRequest
@@ -25,7 +25,8 @@ def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
         hand_in(desk, request)
         tasks = _tasks(member.project, _hand_out(desk, request))
     if request.want and not tasks and not member.project.paused:
-        tasks = _look_further(project_id, user_id, request)
+        expired = expire_leases()
+        tasks = _look_further(project_id, user_id, request, expired)
     idle = why_idle(member, request.stage) if request.want and not tasks else None
     return WorkReply([each.assignment for each in request.answers], tasks, idle)
 
@@ -53,17 +54,18 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
 
 
 @transaction.atomic
-def _look_further(project_id: int, user_id: int, request: WorkRequest) -> list[Task]:
+def _look_further(project_id: int, user_id: int, request: WorkRequest, expired: int) -> list[Task]:
     """With nothing at hand, try in turn: work that has come round again, new images, and what the worker
-    skipped.
+    passed over or skipped.
     """
     member = sql.lock_member(project_id, user_id)
     plain = WorkRequest(want=request.want, stage=request.stage)
     just_passed = [*request.skips, *(flag.assignment for flag in request.flags)]
     ways: list[Callable[[], int]] = [
-        lambda: forget_cursors(member) + expire_leases(),
+        lambda: forget_cursors(member) + expired,
         lambda: start_images(member.project),
         lambda: forgive_skips(member, but=just_passed),
+        lambda: return_to_author(member),
     ]
     for make_room in ways:
         if make_room() and (assignments := _hand_out(open_desk(member, plain), plain)):

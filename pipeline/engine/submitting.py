@@ -35,7 +35,8 @@ class Desk:
 
     member: Member
     named: Collection[UUID]
-    # Whether the request touches its own questions only, so that others can work on the same images meanwhile.
+    # Whether the request touches its own questions only, so that others can work on the same images
+    # meanwhile.
     confined: bool
     assignments: dict[UUID, Assignment] = field(default_factory=dict)
     unsaved: dict[UUID, Assignment] = field(default_factory=dict)
@@ -118,10 +119,7 @@ def _new_submissions(desk: Desk, submissions: Sequence[Submission]) -> list[Subm
     if resent:
         for id, content in Answer.objects.filter(assignment__in=resent).values_list("assignment", "content"):
             answer = resent[id].answer
-            if (
-                content["stage"] != answer.stage
-                or msgspec.convert(content, type(answer)) != answer
-            ):
+            if content["stage"] != answer.stage or msgspec.convert(content, type(answer)) != answer:
                 raise AnswerConflictError(f"Assignment {id} already has a different answer.")
     return [each for each in submissions if each.assignment not in resent]
 
@@ -140,9 +138,7 @@ def _take_answers(desk: Desk, stage: AnyStage, submissions: Sequence[Submission]
     answers = []
     for assignment, submission in given:
         question = assignment.question
-        counts = (
-            assignment.blocks is not None and question.state in Question.UNSETTLED and question.wanted > 0
-        )
+        counts = _counts(stage, assignment, submission)
         desk.end(assignment, State.ANSWERED)
         assignment.blocks = question.topic if counts else None
         question.counted += counts
@@ -165,6 +161,13 @@ def _take_answers(desk: Desk, stage: AnyStage, submissions: Sequence[Submission]
             heard.append((assignment.question, submission.answer))
     post(project, stage.hear(project, heard))
     settle(project, stage, questions, votes)
+
+
+def _counts(stage: AnyStage, assignment: Assignment, submission: Submission) -> bool:
+    question = assignment.question
+    if assignment.category_shown != question.category_id and stage.denies_category(submission.answer):
+        return False
+    return assignment.blocks is not None and question.state in Question.UNSETTLED and question.wanted > 0
 
 
 def _make_way_for_late(desk: Desk, answering: Sequence[Assignment]) -> list[Assignment]:

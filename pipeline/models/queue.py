@@ -43,6 +43,7 @@ class Question(models.Model):
     # The outcome, with the answers and thresholds behind it.
     outcome = models.CharField(max_length=20, blank=True)
     decision = models.JSONField(null=True)
+    opened_at = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -78,6 +79,8 @@ class Assignment(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LEASED)
     # The question's topic, for as long as this assignment keeps the worker from being given it again.
     blocks = models.UUIDField(null=True)
+    # The category that the worker was shown. A merge can change the question's.
+    category_shown = models.PositiveBigIntegerField(null=True)
     note = models.CharField(max_length=500, blank=True)
     leased_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()

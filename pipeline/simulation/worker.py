@@ -72,7 +72,7 @@ class Worker:
 
     def mark(self, view: MarkView, scene: Scene, category: int) -> Timed:
         spotted = _objects_at(view.spotted, scene.objects.get(category, []))
-        if not self._vote(bool(spotted), "fits", scene, category):
+        if not self._vote(bool(spotted), "fits", scene, self.vocabulary.index(category)):
             return MarkAnswer(fits=False), crowds.MARKING_SECONDS
         # The screen starts with the spotted point marked.
         given = [each for each in spotted if not each.crowd][:1]
@@ -118,11 +118,15 @@ class Worker:
     def recall(self, view: RecallView, scene: Scene, category: int) -> Timed:
         masked = all(_mask_of(each, view.masks, scene, category) for each in scene.ordinary(category))
         complete = masked and scene.can_be_complete(category)
-        return RecallAnswer(self._vote(complete, "recall", scene, category)), crowds.RECALL_SECONDS
+        return RecallAnswer(
+            self._vote(complete, "recall", scene, self.vocabulary.index(category))
+        ), crowds.RECALL_SECONDS
 
     def negative(self, scene: Scene, category: int) -> Timed:
         present = category in scene.objects or category in scene.not_exhaustive
-        return NegativeAnswer(self._vote(present, "present", scene, category)), crowds.VOTE_SECONDS
+        return NegativeAnswer(
+            self._vote(present, "present", scene, self.vocabulary.index(category))
+        ), crowds.VOTE_SECONDS
 
     def _outline(self, shape: BaseGeometry) -> Timed:
         return SegmentAnswer(Outline(geometry.parts_of(bridged_rings(shape)))), crowds.POLYGON_SECONDS

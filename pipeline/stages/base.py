@@ -88,6 +88,10 @@ class Stage(ABC, Generic[A]):
     def follow(self, project: Project, decisions: Sequence[Decision[A]]) -> list[Question]:
         """Write what the decisions establish. Return the questions to open, reopen or withdraw, unsaved."""
 
+    def denies_category(self, answer: A) -> bool:
+        """Such an answer says nothing about a wider category that the one shown has since joined."""
+        return False
+
     def is_confined(self, answer: A, rules: Rules) -> bool:
         """Whether acting on this answer reads and changes nothing that another question's answer could."""
         return False

@@ -56,6 +56,9 @@ class Marking(Stage[MarkAnswer]):
     def most_answers(self, rules: Rules) -> int:
         return rules.mark_workers
 
+    def denies_category(self, answer: MarkAnswer) -> bool:
+        return not answer.fits
+
     def follow(self, project: Project, decisions: Sequence[Decision[MarkAnswer]]) -> list[Question]:
         sql.save(
             [

@@ -130,6 +130,9 @@ class Segmenting(Stage[SegmentAnswer]):
     def most_answers(self, rules: Rules) -> int:
         return 2 * rules.objections - 1
 
+    def denies_category(self, answer: SegmentAnswer) -> bool:
+        return isinstance(answer.result, WrongCategory)
+
     def is_confined(self, answer: SegmentAnswer, rules: Rules) -> bool:
         return isinstance(answer.result, Outline) and rules.verify_approvals > 0
 

@@ -69,9 +69,7 @@ def follow_up(project: Project, sightings: Sequence[Sighting]) -> list[int]:
         at = sighting.at
         if pair.status == Pair.Status.SPOTTED:
             pair.status, pair.x, pair.y = Pair.Status.MARKING, at.x, at.y
-        elif (
-            pair.status in (Pair.Status.CONFIRMED, Pair.Status.REFUTED) and (pair.id, at.x, at.y) not in known
-        ):
+        elif pair.status != Pair.Status.SAMPLED_OUT and (pair.id, at.x, at.y) not in known:
             known.add((pair.id, at.x, at.y))
             instances.append(Instance(pair=pair, x=at.x, y=at.y))
     sql.save(list(pairs.values()))

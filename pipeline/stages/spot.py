@@ -6,7 +6,7 @@ number of workers, enough always remain for the other.
 """
 
 import uuid
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -20,7 +20,7 @@ from pipeline.rules import Rules
 from pipeline.sampling import kept_by_cap
 from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote, check_inside
 from pipeline.stages.pairs import advance
-from pipeline.stages.sightings import Sighting, current_categories, note_sightings, pairs_on
+from pipeline.stages.sightings import Sighting, current_categories, note_sightings
 from pipeline.stages.votes import votes_on
 
 MOST_SPOTS = 200
@@ -61,7 +61,7 @@ class Spotting(Stage[SpotAnswer]):
             Question(
                 stage=self.name,
                 sheet=sheet,
-                key=f"{sheet.searched_through}:{through}:{run}",
+                key=f"{sheet.searched_through}:{run}:{topic.hex}",
                 round=through,
                 topic=topic,
             )
@@ -106,16 +106,18 @@ class Spotting(Stage[SpotAnswer]):
         """Once an image's runs are over, the categories that every one of them found go on."""
         searches = self._finished_searches([decision.question for decision in decisions], project.rules)
         found = self._found(project, [run for search in searches for run in search.runs])
-        pairs = pairs_on(search.sheet.id for search in searches)
-        going_on = []
+        agreed = []
         for search in searches:
             tally = Counter(category_id for run in search.runs for category_id in found[run.id])
-            agreed = (pairs[search.sheet.id, id] for id, runs in tally.items() if runs >= search.runs_needed)
-            going_on += [pair for pair in agreed if pair.status == Pair.Status.SPOTTED]
+            points = ChainMap(*(found[run.id] for run in search.runs))
+            agreed += [
+                Sighting(search.sheet.id, id, points[id]) for id in tally if tally[id] >= search.runs_needed
+            ]
             if search.runs_done < search.runs_needed:
                 # The search was given up, so the image is not known to lack anything.
                 search.sheet.searched_through = _searched_before(search.runs[0])
                 search.sheet.save(update_fields=["searched_through"])
+        going_on = [pair for _, pair in note_sightings(project, agreed) if pair.status == Pair.Status.SPOTTED]
         kept = kept_by_cap(project, going_on)
         for pair in going_on:
             pair.status = Pair.Status.MARKING if pair in kept else Pair.Status.SAMPLED_OUT

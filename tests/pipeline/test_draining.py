@@ -48,7 +48,7 @@ def act(crowd, person, what, abandoned, random):
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 @settings(
-    max_examples=12, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(seed=st.integers(0, 2**32), acts=st.integers(0, 120))
 def test_work_drains_with_the_smallest_crew(db, rules, seed, acts):

@@ -3,7 +3,9 @@ import pytest
 from annotation.errors import InputError
 from annotation.models import Negative
 from annotation.vocabulary import edit_category
-from pipeline.categories import merge
+from pipeline.categories import merge, unsearched_images
+from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.negative import NegativeAnswer
 from tests.pipeline.cast import LEFT, RIGHT, outline
 
 
@@ -66,3 +68,42 @@ def test_a_category_cannot_be_merged_twice_or_into_itself(cast):
     for source, target in [("puppy", "cat"), ("cat", "puppy"), ("cat", "cat")]:
         with pytest.raises(InputError):
             merge(crowd.project, crowd.category(source), crowd.category(target))
+
+
+def test_denying_the_narrower_category_does_not_count_against_the_merged_one(cast):
+    crowd = cast("solo", scenes=[{"puppy": [LEFT]}]).work("spot")
+    [person] = crowd.people
+    task = person.task()
+    merge_puppy_into_dog(crowd)
+
+    person.submit(task, MarkAnswer(fits=False))
+    assert person.task("mark").category.name == "dog"
+
+
+def test_what_was_refuted_under_the_narrower_name_is_marked_again(cast):
+    crowd = cast("solo", scenes=[{"puppy": [LEFT]}]).work("spot")
+    crowd.people[0].answers("mark", MarkAnswer(fits=False))
+    merge_puppy_into_dog(crowd)
+    assert crowd.pair().status == "marking"
+
+
+def test_runs_that_named_an_object_differently_agree_after_a_merge(cast):
+    crowd = cast("paper")
+    for number, person in enumerate(crowd.people):
+        person.answers("spot", crowd.spots(dog=LEFT) if number < 3 else crowd.spots(puppy=LEFT))
+    merge_puppy_into_dog(crowd)
+    assert crowd.work().masks().count() == 1
+
+
+def test_present_under_either_name_keeps_an_image_out_of_the_negatives(cast):
+    crowd = cast("paper", scenes=[{"puppy": [LEFT]}, {}]).work("spot", "mark", "segment", "verify", "recall")
+    crowd.people[0].answers("negative", NegativeAnswer(present=True))
+    merge_puppy_into_dog(crowd)
+    assert crowd.work().negatives() == set()
+
+
+def test_merging_in_a_later_category_leaves_earlier_images_unsearched(cast):
+    crowd = cast("solo", scenes=[{}]).work()
+    crowd.add_categories("wolf")
+    merge(crowd.project, crowd.category("wolf"), crowd.category("dog"))
+    assert unsearched_images(crowd.project) == 1

@@ -1,10 +1,14 @@
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
+from annotation.errors import InputError
 from pipeline import flags
+from pipeline.categories import order_pass
 from pipeline.engine import claiming
 from pipeline.engine.messages import Submission
 from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
@@ -196,7 +200,7 @@ def test_a_removed_worker_gets_nothing_and_their_task_goes_on(cast):
 def statements(action):
     with CaptureQueriesContext(connection) as queries:
         action()
-    return sum("SAVEPOINT" not in query["sql"] for query in queries)
+    return sum(not query["sql"].startswith(("SAVEPOINT", "RELEASE", "PREPARE", "SET")) for query in queries)
 
 
 @pytest.mark.parametrize("stage", ["spot", "mark", "segment", "verify", "recall", "negative"])
@@ -251,3 +255,31 @@ def test_the_database_refuses_a_second_turn_or_a_second_counted_answer(cast):
     with pytest.raises(IntegrityError), transaction.atomic():
         other = Assignment.objects.create(**twin, id=uuid4(), expires_at=first.expires_at)
         Answer.objects.create(**twin, assignment=other, content={}, counted=True, seconds=0)
+
+
+def test_an_image_whose_spotting_was_given_up_can_be_searched_again(cast):
+    crowd = cast("solo")
+    crowd.people[0].flags(crowd.people[0].task())
+    flags.give_up(flags.flagged(crowd.project).get())
+    assert order_pass(crowd.project) == 1
+    assert crowd.work().masks().count() == 1
+
+
+def test_a_redraw_that_nobody_else_takes_returns_to_its_author(cast):
+    crowd = cast("team", people=3).work("spot", "mark")
+    drawer, judge, _absent = crowd.people
+    drawer.answers("segment", outline(LEFT))
+    judge.answers("verify", REJECT)
+    assert drawer.task() is None
+
+    crowd.project.questions.update(opened_at=timezone.now() - timedelta(hours=1))
+    assert drawer.task().view.rejected
+
+
+def test_the_smallest_size_cannot_be_lowered_under_work_that_relied_on_it(cast):
+    crowd = cast("solo")
+    configure(crowd.project, smallest_object=100)
+    configure(crowd.project, smallest_object=10)
+    crowd.work("spot")
+    with pytest.raises(InputError, match="cannot be lowered"):
+        configure(crowd.project, smallest_object=0)

@@ -226,3 +226,13 @@ def test_a_worker_sees_what_became_of_their_masks(cast, client):
     ]
     client.force_login(drawer.user)
     assert "Accepted" in client.get(f"/projects/{crowd.project.pk}/").text
+
+
+def test_a_rerouted_object_survives_the_refuting_of_another_sighting(cast):
+    crowd = cast("solo", scenes=[{"dog": [LEFT], "cat": [RIGHT]}]).work("spot")
+    [person] = crowd.people
+    dog, cat = sorted(person.send(want=2).tasks, key=lambda task: task.category.name == "cat")
+    person.submit(dog, MarkAnswer(True, [LEFT]))
+    person.answers("segment", SegmentAnswer(WrongCategory(crowd.ids["cat"])))
+    person.submit(cat, MarkAnswer(fits=False))
+    assert person.task("segment").view.marked == LEFT
