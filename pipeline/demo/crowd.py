@@ -39,6 +39,7 @@ class Crowd(Crew):
         self.workers = [Colleague(**vars(worker)) for worker in self.workers]
         self.generated = [id for id, scene in scenes.items() if not isinstance(scene, PhotoScene)]
         self.tries = Counter[str]()
+        self.stopping = Event()
 
     @property
     def visitors(self) -> QuerySet[Member]:
@@ -47,17 +48,16 @@ class Crowd(Crew):
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
-        stop = Event()
-        thread = Thread(target=self._work_until, args=[stop], name="crowd")
+        thread = Thread(target=self._work, name="crowd")
         thread.start()
         try:
             yield
         finally:
-            stop.set()
+            self.stopping.set()
             thread.join()
 
-    def _work_until(self, stop: Event) -> None:
-        while not stop.wait(TICK_SECONDS):
+    def _work(self) -> None:
+        while not self.stopping.wait(TICK_SECONDS):
             try:
                 self.project = Project.objects.get(pk=self.project.pk)
                 if not self.project.paused:
@@ -66,7 +66,7 @@ class Crowd(Crew):
                         self.top_up()
             except Exception:
                 log.exception("The simulated crowd could not take its turn")
-                stop.wait(LULL.total_seconds())
+                self.stopping.wait(LULL.total_seconds())
         connection.close()
 
     def follow_visitors(self) -> None:
@@ -103,7 +103,7 @@ class Crowd(Crew):
     def settle(self, which: Q) -> None:
         """Answer these questions, and any that then come to match, while anybody in the crowd may."""
         questions = self.project.questions.filter(which, state=Question.State.OPEN, leased__lt=F("wanted"))
-        while stages := set(questions.values_list("stage", flat=True)):
+        while not self.stopping.is_set() and (stages := set(questions.values_list("stage", flat=True))):
             turns = [
                 self._answer(worker, stage, questions)
                 for stage in STAGES
