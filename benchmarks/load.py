@@ -37,6 +37,9 @@ class Timings:
     seconds: float
     durations: list[float]
 
+    def __add__(self, other: "Timings") -> "Timings":
+        return Timings(self.seconds + other.seconds, self.durations + other.durations)
+
     @property
     def per_second(self) -> float:
         return len(self.durations) / self.seconds

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -10,9 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from benchmarks import services
-from benchmarks.load import Connection, drive
+from benchmarks.load import Connection, Timings, drive
 from crowdmask.cli.common import AsJson, report, start
 
+TURNS = 8
 VERTICES = 60
 OUTLINE = [
     (radius * math.cos(angle), radius * math.sin(angle))
@@ -20,8 +20,8 @@ OUTLINE = [
     for radius in [48 + 6 * math.sin(7 * angle)]
 ]
 STATEMENTS = """
-    SELECT calls, total_exec_time, query FROM pg_stat_statements
-    WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat' ORDER BY total_exec_time DESC
+    SELECT calls, query FROM pg_stat_statements
+    WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat'
 """
 
 
@@ -62,13 +62,6 @@ def _execute(statement: str) -> Any:
         return cursor.fetchall() if cursor.description else None
 
 
-def _show_costs(statements: list[tuple[int, float, str]], answers: int) -> None:
-    typer.echo("Per answer: calls, milliseconds, statement", err=True)
-    for calls, milliseconds, query in statements[:15]:
-        brief = re.sub(r"^SELECT .*? FROM", "SELECT … FROM", " ".join(query.split())).replace('"', "")
-        typer.echo(f"{calls / answers:6.2f} {milliseconds / answers:6.2f}  {brief[:130]}", err=True)
-
-
 def _measure(environment: dict[str, str], workers: int, questions: int, seconds: float) -> dict[str, Any]:
     from benchmarks.backlog import backlog, hire
     from pipeline.models import Answer
@@ -86,23 +79,24 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         drive(server.url, tokens, outliners.step, seconds / 5)
         # Autovacuum does this within a minute of a table's first rows.
         _execute("ANALYZE")
-        empty = drive(server.url, tokens, _empty, seconds / 2)
-        _execute("SELECT pg_stat_statements_reset()")
-        answers = drive(server.url, tokens, outliners.step, seconds)
-        statements = _execute(STATEMENTS)
+        empty = answers = Timings(0, [])
+        statements = []
+        # Short turns, so that both rates see the same weather on a shared machine.
+        for _ in range(TURNS):
+            empty += drive(server.url, tokens, _empty, seconds / TURNS / 2)
+            _execute("SELECT pg_stat_statements_reset()")
+            answers += drive(server.url, tokens, outliners.step, seconds / TURNS)
+            statements += _execute(STATEMENTS)
 
-    # PostgreSQL also counts the queries with which it checks foreign keys at each commit.
-    sent = [row for row in statements if not row[2].endswith("FOR KEY SHARE OF x")]
-    _show_costs(sent, len(answers.durations))
+    # PostgreSQL lists the checks that it runs by itself on foreign keys among the statements.
+    sent = [(calls, query) for calls, query in statements if "FOR KEY SHARE OF x" not in query]
     stored = set(map(str, Answer.objects.filter(counted=True).values_list("assignment", flat=True)))
     return {
         "answers_per_s": round(answers.per_second, 1),
         "p50_ms": round(answers.percentile_ms(50), 1),
         "p95_ms": round(answers.percentile_ms(95), 1),
-        "with_foreign_key_checks": round(
-            sum(calls for calls, _, _ in statements) / len(answers.durations), 2
-        ),
-        "statements_per_answer": round(sum(calls for calls, _, _ in sent) / len(answers.durations), 2),
+        "with_foreign_key_checks": round(sum(calls for calls, _ in statements) / len(answers.durations), 2),
+        "statements_per_answer": round(sum(calls for calls, _ in sent) / len(answers.durations), 2),
         "empty_per_s": round(empty.per_second, 1),
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),

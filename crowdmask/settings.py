@@ -79,7 +79,8 @@ CONTENT_SECURITY_POLICY = (
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
-SESSION_COOKIE_NAME = "crowdmask_session"
+# The demo takes another name, so that it signs nobody out of a real server on the same host.
+SESSION_COOKIE_NAME = os.environ.get("CROWDMASK_SESSION_COOKIE", "crowdmask_session")
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

@@ -1,16 +1,18 @@
 """Moving models to and from hand-written SQL, at a fraction of the cost of compiling a queryset."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import msgspec
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 from django.db.models import DateTimeField, JSONField, Model, UUIDField
+from django.db.models.base import ModelState
 
-Converter = Callable[[Any, Any, BaseDatabaseWrapper], Any]
+Conversion = Callable[[Any], Any]
 
 # Longer lists come in too many sizes to be worth keeping a plan for each.
 MOST_PREPARED_PARAMETERS = 60
@@ -21,22 +23,24 @@ def database() -> BaseDatabaseWrapper:
     return connections["default"]
 
 
+@cache
+def on_postgresql() -> bool:
+    return database().vendor == "postgresql"
+
+
 def run(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     connection = database()
+    # This setting is Django's way to say that a pooler stands in between, so a connection can keep nothing.
+    pooled = connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS")
     with connection.cursor() as cursor:
-        # Planning these statements takes PostgreSQL longer than running them. The setting is Django's way to
-        # say that a pooler stands in between, and then nothing can be kept on a connection.
-        may_prepare = connection.vendor == "postgresql" and not connection.settings_dict.get(
-            "DISABLE_SERVER_SIDE_CURSORS"
-        )
-        if may_prepare and len(parameters) <= MOST_PREPARED_PARAMETERS:
+        if on_postgresql() and not pooled and len(parameters) <= MOST_PREPARED_PARAMETERS:
             statement = _prepared(statement, len(parameters), cursor)
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())
 
 
 def _prepared(statement: str, parameters: int, cursor: CursorWrapper) -> str:
-    """The statement that runs this one's plan on the cursor's connection."""
+    """A statement that runs this one's stored plan. Planning takes PostgreSQL longer than running."""
     known = _PREPARED.setdefault(cursor.db.connection, {})
     if not known:
         cursor.execute("SET plan_cache_mode = force_generic_plan")
@@ -57,51 +61,66 @@ def columns(tables: Mapping[str, type[Model]]) -> str:
 
 
 def read(statement: str, parameters: Sequence[Any], models: Sequence[type[Model]]) -> Iterator[list[Any]]:
-    """For each row of a statement that selects `columns`, one instance per model, or None where a join found
-    none.
-    """
-    connection = database()
+    """For each row of a statement that selects `columns`, an instance per model; None if unjoined."""
     for row in run(statement, parameters):
         start, instances = 0, []
         for model in models:
-            names, converters = _layout(model)
-            values = list(row[start : start + len(names)])
-            start += len(names)
-            for index, column, convert in converters:
-                values[index] = convert(values[index], column, connection)
-            instances.append(
-                model.from_db(connection.alias, names, values) if values[0] is not None else None
-            )
+            end = start + len(_names(model))
+            instances.append(None if row[start] is None else _instance(model, row[start:end]))
+            start = end
         yield instances
 
 
-@cache
-def _layout(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Converter]]]:
-    fields, connection = model._meta.local_concrete_fields, database()
-    converters = []
-    for index, field in enumerate(fields):
-        column = field.cached_col
-        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
-            converters.append((index, column, convert))
-    return [field.attname for field in fields], converters
+def _instance(model: type[Model], values: Sequence[Any]) -> Model:
+    """Made as pickle makes one, without the constructor's work on every field."""
+    fields = dict(zip(_names(model), values, strict=True))
+    for name, convert in _readers(model):
+        if fields[name] is not None:
+            fields[name] = convert(fields[name])
+    instance = model.__new__(model)
+    instance.__dict__ = fields
+    instance._state = ModelState()
+    instance._state.adding, instance._state.db = False, "default"
+    return instance
 
 
-def values_of(row: Model, connection: BaseDatabaseWrapper) -> list[Any]:
+def values_of(row: Model) -> list[Any]:
     """The row's columns as the database takes them, its primary key first."""
-    return [
-        prepare(getattr(row, name), connection) if prepare else getattr(row, name)
-        for name, prepare in _preparers(type(row))
-    ]
+    values = [getattr(row, name) for name in _names(type(row))]
+    for index, convert in _writers(type(row)):
+        if values[index] is not None:
+            values[index] = convert(values[index])
+    return values
 
 
 @cache
-def _preparers(model: type[Model]) -> list[tuple[str, Callable[[Any, BaseDatabaseWrapper], Any] | None]]:
-    """Numbers and text go to the database as they are."""
-    return [
-        (field.attname, field.get_db_prep_save if _is_rich(field) else None)
-        for field in model._meta.local_concrete_fields
-    ]
+def _names(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.local_concrete_fields]
 
 
-def _is_rich(field: Any) -> bool:
-    return isinstance(getattr(field, "target_field", field), (DateTimeField, JSONField, UUIDField))
+@cache
+def _readers(model: type[Model]) -> list[tuple[str, Conversion]]:
+    readers: list[tuple[str, Conversion]] = []
+    for field in model._meta.local_concrete_fields:
+        if isinstance(field, JSONField):
+            readers.append((field.attname, msgspec.json.decode))
+        for convert in database().ops.get_db_converters(field.cached_col):
+            readers.append(
+                (field.attname, partial(convert, expression=field.cached_col, connection=database()))
+            )
+    return readers
+
+
+@cache
+def _writers(model: type[Model]) -> list[tuple[int, Conversion]]:
+    """Numbers and text go to either database as they are, and so do times and UUIDs to PostgreSQL."""
+    writers: list[tuple[int, Conversion]] = []
+    for index, field in enumerate(model._meta.local_concrete_fields):
+        if isinstance(field, JSONField):
+            writers.append((index, lambda value: msgspec.json.encode(value).decode()))
+        elif (
+            isinstance(getattr(field, "target_field", field), DateTimeField | UUIDField)
+            and not on_postgresql()
+        ):
+            writers.append((index, partial(field.get_db_prep_save, connection=database())))
+    return writers

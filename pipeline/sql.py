@@ -11,7 +11,7 @@ from django.db.models import Model
 from annotation.export.snapshot import BEGIN
 from annotation.models import Category, Dataset, Image, Instance, Mask, Sheet
 from pipeline.models import Assignment, Member, Project, Question
-from pipeline.rows import columns, database, read, run, values_of
+from pipeline.rows import columns, database, on_postgresql, read, run, values_of
 
 # Under the limit on parameters in both databases.
 MOST_PARAMETERS = 30_000
@@ -19,7 +19,7 @@ MOST_PARAMETERS = 30_000
 
 def locking(tables: str, *, skip: bool = False, shared: bool = False) -> str:
     """SQLite needs no clause: a transaction there holds the whole database."""
-    if database().vendor != "postgresql":
+    if not on_postgresql():
         return ""
     return f"FOR {'SHARE' if shared else 'NO KEY UPDATE'} OF {tables}{' SKIP LOCKED' if skip else ''}"
 
@@ -119,8 +119,13 @@ def lock_claimable(member: Member, stage: str, from_sheet: int, count: int) -> l
     return [_with_subject(*row) for row in rows]
 
 
+def count_lease(questions: Sequence[Question]) -> None:
+    ids = [question.id for question in questions]
+    run(f"UPDATE pipeline_question SET leased = leased + 1 WHERE id IN ({_marks(ids)}) RETURNING id", ids)
+
+
 def count_claimable(member: Member, stage: str, from_sheet: int, most: int) -> int:
-    statement = f"SELECT count(*) FROM (SELECT 1 {_CLAIMABLE} LIMIT {most:d}) q"
+    statement = f"SELECT count(DISTINCT topic) FROM (SELECT q.topic {_CLAIMABLE} LIMIT {most:d}) q"
     return int(run(statement, _claimable_by(member, stage, from_sheet))[0][0])
 
 
@@ -150,13 +155,12 @@ def save(rows: Sequence[Model]) -> None:
 
 
 def _upsert(rows: Sequence[Model]) -> None:
-    connection = database()
-    next_id = "DEFAULT" if connection.vendor == "postgresql" else "NULL"
+    next_id = "DEFAULT" if on_postgresql() else "NULL"
     # New rows go last, where they take the highest ids in order.
     new = [row for row in rows if row.pk is None]
     tuples, parameters = [], []
     for row in [row for row in rows if row.pk is not None] + new:
-        values = values_of(row, connection)
+        values = values_of(row)
         tuples.append(f"({next_id if row.pk is None else '%s'}{', %s' * (len(values) - 1)})")
         parameters += values[row.pk is None :]
     head, tail = _upsert_around(type(rows[0]))

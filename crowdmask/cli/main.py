@@ -24,7 +24,6 @@ for command in (
     projects.export,
     simulate.simulate,
     projects.audit,
-    simulate.simulate,
     people.invite,
     people.reset_password,
 ):

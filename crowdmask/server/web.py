@@ -13,9 +13,10 @@ from gunicorn.workers import gthread
 from crowdmask.server.children import stop_with_parent
 from crowdmask.wsgi import application
 
-THREADS = 8
+# More threads than this only fight over the interpreter lock.
+THREADS = 4
 # Each thread keeps a database connection, and PostgreSQL allows 100 by default.
-MOST_PROCESSES = 8
+MOST_PROCESSES = 16
 STALL_SECONDS = 60
 
 
@@ -28,7 +29,7 @@ class WebServer(BaseApplication):
         options = {
             "bind": f"fd://{self.descriptor}",
             "worker_class": "gthread",
-            "workers": os.environ.get("WEB_CONCURRENCY") or min(os.cpu_count() or 1, MOST_PROCESSES),
+            "workers": os.environ.get("WEB_CONCURRENCY") or min((os.cpu_count() or 1) + 1, MOST_PROCESSES),
             "threads": THREADS,
             "keepalive": 30,
             "preload_app": True,

@@ -14,7 +14,7 @@ from django.utils import timezone
 from annotation.models import Sheet
 from pipeline import sql
 from pipeline.demo.colleague import Colleague, PhotoScene
-from pipeline.engine.claiming import _lease
+from pipeline.engine.claiming import lease
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_TASKS
 from pipeline.models import Answer, Assignment, Member, Project, Question
@@ -128,5 +128,5 @@ class Crowd(Crew):
         # Nothing is known of a photo that the lead has added.
         images = (question.sheet.image for question in chosen)
         self.scenes = {**{i.id: PhotoScene(i.name, i.width, i.height) for i in images}, **self.scenes}
-        sql.save(_lease(member, chosen))
+        sql.save(lease(member, chosen))
         return self.turn(worker, stage, len(chosen))

@@ -32,14 +32,12 @@ def claim(member: Member, stages: Sequence[str], count: int) -> list[Assignment]
         found = sql.lock_claimable(member, stage, _cursor(member, stage), count)
         if questions := list({question.topic: question for question in reversed(found)}.values())[::-1]:
             _move_cursor(member, stage, questions[0].sheet_id)
-            return _lease(member, questions)
+            return lease(member, questions)
     return []
 
 
-def _lease(member: Member, questions: Sequence[Question]) -> list[Assignment]:
-    for question in questions:
-        question.leased += 1
-    sql.save(questions)
+def lease(member: Member, questions: Sequence[Question]) -> list[Assignment]:
+    sql.count_lease(questions)
     now = timezone.now()
     expires_at = now + lease_time(member)
     return [

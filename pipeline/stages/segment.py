@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, cast
 
 from msgspec import Meta, Struct
 
@@ -35,7 +35,7 @@ class Result(Struct, tag_field="kind", forbid_unknown_fields=True):
     pass
 
 
-class Outline(Result, tag="outline"):
+class Outline(Result, tag="outline", dict=True):
     """Parts, each a list of flat x, y rings: its outer ring, then its holes."""
 
     parts: list[list[list[float]]]
@@ -170,8 +170,11 @@ class Segmenting(Stage[SegmentAnswer]):
 
 
 def _shape(question: Question, outline: Outline) -> geometry.Shape:
-    image = question.sheet.image
-    return geometry.make_shape(outline.parts, image.width, image.height)
+    """Made once, when the answer is checked, and kept on it."""
+    image, kept = question.sheet.image, vars(outline)
+    if "shape" not in kept:
+        kept["shape"] = geometry.make_shape(outline.parts, image.width, image.height)
+    return cast(geometry.Shape, kept["shape"])
 
 
 def _mask_from(decision: Decision[SegmentAnswer]) -> tuple[Mask, int]:
