@@ -15,12 +15,11 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotation.export import export
 from annotation.images import Source, add_images, sources_in
 from annotation.images.sources import clean_name
-from pipeline.jobs import PATIENCE, handles, schedule
+from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project
 
 UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
@@ -121,15 +120,13 @@ def _scratch(job: Job) -> Iterator[Path]:
 
 
 def _reporter(job: Job) -> Callable[[int, int], None]:
-    """Records how far a job has come, and that its runner is alive, once a second at most."""
+    """Records how far a job has come, once a second at most."""
     reported = time.monotonic()
 
     def report(done: int, total: int) -> None:
         nonlocal reported
         if time.monotonic() - reported >= 1:
-            Job.objects.filter(pk=job.pk).update(
-                result={"done": done, "total": total}, run_after=timezone.now() + PATIENCE[False]
-            )
+            Job.objects.filter(pk=job.pk).update(result={"done": done, "total": total})
             reported = time.monotonic()
 
     return report
