@@ -135,6 +135,7 @@ class Instance(models.Model):
         OUTLINED = "outlined"
         FAILED = "failed"  # it is there, but no outline was accepted
         DUPLICATE = "duplicate"
+        WITHDRAWN = "withdrawn"  # the click that marked it was revoked
         DROPPED = "dropped"  # of another category, or too small
 
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="instances")

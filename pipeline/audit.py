@@ -12,7 +12,7 @@ from pipeline import sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there
-from pipeline.stages import STAGES
+from pipeline.stages import HOLDING_STAGES, STAGES
 from pipeline.stages.base import AnyStage
 from pipeline.stages.pairs import load_work
 from pipeline.stages.votes import votes_on
@@ -40,7 +40,10 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     masks = Mask.objects.filter(instance__in=instances)
     negatives = Negative.objects.filter(sheet__replica=project.replica)
 
-    live = Count("assignments", filter=Q(assignments__state=Assignment.State.LEASED))
+    live = Count(
+        "assignments",
+        filter=Q(assignments__state=Assignment.State.LEASED, assignments__purpose=Assignment.Purpose.WORK),
+    )
     yield "Questions with a wrong count of leases", questions.alias(live=live).exclude(leased=F("live"))
     votes = Count("answers", filter=Q(answers__counted=True))
     yield "Questions with a wrong count of answers", questions.alias(votes=votes).exclude(counted=F("votes"))
@@ -54,6 +57,23 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
         Assignment.objects.filter(
             Q(state=Assignment.State.ANSWERED) ^ Q(answer__isnull=False), question__project=project
         ),
+    )
+    yield (
+        "Counted answers that are revoked, or are to gold",
+        counted.filter(Q(revoked=True) | Q(question__state=Question.State.GOLD)),
+    )
+    gold = Assignment.objects.filter(member__project=project).exclude(purpose=Assignment.Purpose.WORK)
+    yield "Gold that a worker could be given again", gold.filter(blocks=None)
+    outlined = counted.filter(
+        question__sheet=OuterRef("instance__pair__sheet"),
+        question__stage="segment",
+        question__instance=OuterRef("instance"),
+        question__round=OuterRef("round"),
+        content__result__kind="outline",
+    )
+    yield (
+        "Masks that no counted answer drew",
+        masks.filter(~Exists(outlined)).exclude(status=Mask.Status.WITHDRAWN),
     )
     again = counted.filter(
         member=OuterRef("member"),
@@ -98,8 +118,9 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
         sheet=OuterRef("sheet"), category=OuterRef("category"), state=Question.State.SETTLED, outcome="absent"
     )
     yield "Negatives that no decision supports", negatives.filter(~Exists(ruled_out))
-    holding = [name for name, stage in STAGES.items() if stage.holds_image]
-    busy = Exists(questions.filter(sheet=OuterRef("pk"), stage__in=holding, state__in=Question.UNSETTLED))
+    busy = Exists(
+        questions.filter(sheet=OuterRef("pk"), stage__in=HOLDING_STAGES, state__in=Question.UNSETTLED)
+    )
     yield (
         "Images whose status disagrees with their questions",
         project.sheets.filter(Q(status__in=[Sheet.Status.SPOTTING, Sheet.Status.OUTLINING]) ^ Q(busy)),

@@ -11,7 +11,8 @@ from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
 from pipeline import jobs
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
-from pipeline.engine.starting import start, vocabulary_size
+from pipeline.engine.starting import start
+from pipeline.gold.pool import retire
 from pipeline.models import Job, Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages.masks import accept
@@ -34,7 +35,7 @@ def order_pass(project: Project) -> int:
     for batch in in_batches(sheet_ids):
         with transaction.atomic():
             lock_sheets(batch)
-            sheets = project.sheets.filter(id__in=batch, searched_through__lt=vocabulary_size(project))
+            sheets = project.sheets.filter(id__in=batch, searched_through__lt=project.vocabulary_size())
             # Finished images queue up like new ones, so that the bound on images in progress holds.
             sheets.filter(status=Sheet.Status.FINISHED).update(status=Sheet.Status.WAITING)
             start(project, list(sheets.exclude(status=Sheet.Status.WAITING)))
@@ -47,7 +48,11 @@ def merge(project: Project, source: Category, target: Category) -> None:
     both = [source.id, target.id]
     touched = Q(pairs__category__in=both) | Q(status=Sheet.Status.SPOTTING)
     sheet_ids = set(project.sheets.filter(touched).values_list("id", flat=True))
-    sheet_ids |= set(project.questions.filter(category__in=both).values_list("sheet", flat=True))
+    sheet_ids |= set(
+        project.questions.filter(category__in=both, sheet__replica=project.replica).values_list(
+            "sheet", flat=True
+        )
+    )
     for batch in in_batches(sheet_ids):
         lock_sheets(batch)
     live = (
@@ -60,6 +65,17 @@ def merge(project: Project, source: Category, target: Category) -> None:
     target.save(update_fields=["synonyms"])
     for batch in in_batches(sheet_ids):
         _merge_on(project, batch, source, target)
+    retire(
+        project,
+        project.gold.filter(
+            Q(question__category__in=both)
+            | Q(
+                question__category=None,
+                question__sheet__questions__category__in=both,
+                question__sheet__questions__stage="verify",
+            )
+        ),
+    )
     # The merged category has been searched for only where both were.
     half_searched = project.sheets.filter(searched_through__range=(target.number, source.number - 1))
     half_searched.update(searched_through=target.number - 1)

@@ -5,18 +5,20 @@ names.
 import math
 from collections.abc import Sequence
 from random import Random
+from typing import Literal
 
 import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
+from annotation.measures import overlap
+
 GOOD_IOU = 0.75
+# Gold must leave no room for honest disagreement.
+PLAINLY_BAD_IOU = 0.65
 
-
-def overlap(a: BaseGeometry, b: BaseGeometry) -> float:
-    """Intersection over union."""
-    shared = a.intersection(b).area
-    return float(shared / (a.area + b.area - shared)) if shared else 0.0
+# The rubric.
+Reason = Literal["spill", "missing_part", "coarse", "merged", "wrong_object"]
 
 
 def unsteady(shape: BaseGeometry, random: Random) -> BaseGeometry:
@@ -34,12 +36,15 @@ def flawed(
     frame: BaseGeometry,
     random: Random,
     worst_iou: float = GOOD_IOU,
-) -> tuple[BaseGeometry, str]:
+) -> tuple[BaseGeometry, Reason]:
     """An outline whose IoU with the truth is under `worst_iou`, and the rubric's name for what is wrong with
     it.
     """
-    flaws = {"spill": _spill, "missing_part": _missing_part, "coarse": _coarse}
-    attempts = [(name, flaw(shape, random, worst_iou)) for name, flaw in flaws.items()]
+    attempts: list[tuple[Reason, BaseGeometry]] = [
+        ("spill", _spill(shape, random, worst_iou)),
+        ("missing_part", _missing_part(shape, random, worst_iou)),
+        ("coarse", _coarse(shape, random)),
+    ]
     touching = [other for other in neighbours if other.distance(shape) < 0.1 * math.sqrt(shape.area)]
     if touching:
         attempts.append(("merged", shape.union(random.choice(touching))))
@@ -77,7 +82,7 @@ def _missing_part(shape: BaseGeometry, random: Random, worst_iou: float) -> Base
     return shapely.make_valid(affinity.rotate(kept, -angle, centre))
 
 
-def _coarse(shape: BaseGeometry, random: Random, worst_iou: float) -> BaseGeometry:
+def _coarse(shape: BaseGeometry, random: Random) -> BaseGeometry:
     """A few straight strokes around the object."""
     size = math.sqrt(shape.area)
     return shape.convex_hull.buffer(random.uniform(0.08, 0.18) * size, quad_segs=2).simplify(0.18 * size)

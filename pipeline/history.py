@@ -5,8 +5,9 @@ from datetime import datetime
 from uuid import UUID
 
 from annotation.models import Mask
+from pipeline.flaws import Reason
 from pipeline.models import Member
-from pipeline.stages.verify import Reason, reasons_against
+from pipeline.stages.verify import reasons_against
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,15 @@ Handler = Callable[[Job], dict[str, Any]]
 log = logging.getLogger(__name__)
 HANDLERS: dict[str, Handler] = {}
 ROUTINE: set[str] = set()
-HANDLER_MODULES = ("pipeline.sampling", "pipeline.projects", "pipeline.categories", "pipeline.transfers")
+HANDLER_MODULES = (
+    "pipeline.sampling",
+    "pipeline.projects",
+    "pipeline.categories",
+    "pipeline.gold.sources",
+    "pipeline.quality.routing",
+    "pipeline.quality.revocation",
+    "pipeline.transfers",
+)
 MOST_ATTEMPTS = 3
 RETRY_AFTER = timedelta(seconds=20)
 # A runner that has been silent for this long is taken for dead, and its job is started again.

@@ -32,6 +32,43 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     positive_cap: Annotated[
         int, Meta(ge=0, description="Most images per category, or 1% if that is more; 0 for no cap")
     ] = 0
+    weigh_votes: Annotated[
+        bool, Meta(description="Weigh votes by standing at stages 4 and 5, in place of counting them")
+    ] = False
+    verify_accept: Annotated[
+        float, Meta(gt=0, le=30, description="Sum of weighed votes that accepts a mask")
+    ] = 4.0
+    verify_reject: Annotated[
+        float, Meta(ge=-30, lt=0, description="Sum of weighed votes that rejects a mask")
+    ] = -2.5
+    verify_most: Annotated[Count, Meta(description="Most weighed votes on a mask")] = 7
+    recall_accept: Annotated[
+        float, Meta(gt=0, le=30, description="Sum of weighed votes that makes a category exhaustive")
+    ] = 4.0
+    recall_reject: Annotated[
+        float, Meta(ge=-30, lt=0, description="Sum of weighed votes that makes it not exhaustive")
+    ] = -1.5
+    recall_most: Annotated[Count, Meta(description="Most weighed votes on whether it is exhaustive")] = 5
+    mark_in_turn: Annotated[
+        bool, Meta(description="Markers see the points so far, and add to or dispute them")
+    ] = False
+    mark_unchanged: Annotated[Count, Meta(description="Unchanged passes that end marking in turn")] = 2
+    confirm_lone_spots: Annotated[
+        bool, Meta(description="A category that only one run spots goes on to marking too")
+    ] = False
+    follow_finds: Annotated[
+        bool, Meta(description="What is found at stages 5 and 6 is clicked, and goes back to be outlined")
+    ] = True
+    last_look: Annotated[bool, Meta(description="Each image ends with one look at all its masks")] = False
+    gold_share: Annotated[
+        float, Meta(ge=0, le=0.5, description="Share of a proven worker’s tasks that are gold")
+    ] = 0.05
+    training: Annotated[
+        int, Meta(ge=0, le=20, description="Practice tasks with feedback, before each stage")
+    ] = 2
+    qualifying: Annotated[
+        int, Meta(ge=0, le=50, description="Gold tasks that a worker answers before real work at a stage")
+    ] = 6
     lease_minutes: Annotated[int, Meta(ge=1, le=1440, description="Minutes that a task is held")] = 15
     images_per_worker: Annotated[
         int, Meta(ge=1, le=1000, description="Most images in progress, per member of the crew")
@@ -52,23 +89,34 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 TEAM = Rules()
+PAPER = replace(
+    TEAM,
+    spot_runs=2,
+    spot_workers=3,
+    mark_workers=5,
+    verify_approvals=4,
+    verify_rejections=2,
+    recall_agreeing=4,
+    recall_dissenting=2,
+    negative_votes=5,
+    positive_cap=1000,
+    follow_finds=False,
+)
 RULE_SETS = {
-    "paper": replace(
-        TEAM,
-        spot_runs=2,
-        spot_workers=3,
-        mark_workers=5,
-        verify_approvals=4,
-        verify_rejections=2,
-        recall_agreeing=4,
-        recall_dissenting=2,
-        negative_votes=5,
-        positive_cap=1000,
+    "adaptive": replace(
+        PAPER,
+        weigh_votes=True,
+        mark_in_turn=True,
+        confirm_lone_spots=True,
+        follow_finds=True,
+        last_look=True,
+        positive_cap=0,
     ),
+    "paper": PAPER,
     "team": TEAM,
     "solo": replace(TEAM, objections=1, verify_approvals=0),
 }
-DEFAULT_RULES = "paper"
+DEFAULT_RULES = "adaptive"
 
 
 def rules_named(name: str, thresholds: Mapping[str, Any]) -> Rules:

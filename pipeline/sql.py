@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from uuid import UUID
 
 from django.db.models import Model
@@ -97,36 +97,46 @@ def lock_assignments(member: Member, named: Collection[UUID], *, share_sheets: b
 _CLAIMABLE = """
     FROM pipeline_question q
     WHERE q.state = 'open' AND q.leased < q.wanted
-        AND q.project_id = %s AND q.stage = %s AND q.sheet_id >= %s
+        AND q.project_id = %s AND q.stage = %s AND q.for_leads = %s AND q.sheet_id >= %s
+        AND (%s OR NOT q.contested)
         AND (q.author_id IS NULL OR q.author_id <> %s)
         AND (SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL
     ORDER BY q.sheet_id, q.id
 """
 
 
-def _claimable_by(member: Member, stage: str, from_sheet: int) -> list[Any]:
-    return [member.project_id, stage, from_sheet, member.id, member.id]
+class Wish(NamedTuple):
+    """Which questions a member is after."""
+
+    stage: str
+    for_leads: bool
+    from_sheet: int
+    contested_too: bool
 
 
-def lock_claimable(member: Member, stage: str, from_sheet: int, count: int) -> list[Question]:
+def _claimable_by(member: Member, wish: Wish) -> list[Any]:
+    return [member.project_id, *wish, member.id, member.id]
+
+
+def lock_claimable(member: Member, wish: Wish, count: int) -> list[Question]:
     """The first questions that this member may be given at a stage, oldest image first."""
     statement = f"""
         SELECT {_SUBJECT_COLUMNS}
         FROM (SELECT q.* {_CLAIMABLE} LIMIT {count:d} {locking("q", skip=True)}) q {_JOIN_SUBJECT}
         ORDER BY q.sheet_id, q.id
     """
-    rows = read(statement, _claimable_by(member, stage, from_sheet), list(_SUBJECT.values()))
+    rows = read(statement, _claimable_by(member, wish), list(_SUBJECT.values()))
     return [_with_subject(*row) for row in rows]
 
 
 def count_lease(questions: Sequence[Question]) -> None:
-    ids = [question.id for question in questions]
-    run(f"UPDATE pipeline_question SET leased = leased + 1 WHERE id IN ({_marks(ids)}) RETURNING id", ids)
+    if ids := [question.id for question in questions]:
+        run(f"UPDATE pipeline_question SET leased = leased + 1 WHERE id IN ({_marks(ids)}) RETURNING id", ids)
 
 
-def count_claimable(member: Member, stage: str, from_sheet: int, most: int) -> int:
+def count_claimable(member: Member, wish: Wish, most: int) -> int:
     statement = f"SELECT count(DISTINCT topic) FROM (SELECT q.topic {_CLAIMABLE} LIMIT {most:d}) q"
-    return int(run(statement, _claimable_by(member, stage, from_sheet))[0][0])
+    return int(run(statement, _claimable_by(member, wish))[0][0])
 
 
 _INSTANCES = f"""

@@ -7,7 +7,8 @@ from celery import shared_task
 from pipeline import jobs
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
-from pipeline.models import Project
+from pipeline.models import Project, Question
+from pipeline.quality.routing import route_if_due
 
 log = logging.getLogger(__name__)
 
@@ -16,14 +17,16 @@ log = logging.getLogger(__name__)
 def sweep() -> None:
     """Beat sends this every few seconds, which is what makes lost messages harmless."""
     expire_leases()
+    for project in Project.objects.all():
+        try:
+            route_if_due(project)
+            if project.questions.filter(state=Question.State.OPEN).exists():
+                unstick(project)
+        except Exception:
+            log.exception("Could not tend the project %s", project.pk)
     for job_id in jobs.next_jobs():
         # If every worker is busy the next sweep sends it again, so old messages need not pile up.
         run_job.apply_async((str(job_id),), expires=60)
-    for project in Project.objects.filter(paused=False):
-        try:
-            unstick(project)
-        except Exception:
-            log.exception("Could not tend the project %s", project.pk)
 
 
 @shared_task
@@ -34,5 +37,7 @@ def run_job(job_id: str) -> None:
 def catch_up(project: Project) -> None:
     """What Celery would do for this project, done here and now."""
     expire_leases()
+    route_if_due(project)
+    jobs.run_due(project)
     unstick(project)
     jobs.run_due(project)

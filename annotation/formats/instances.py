@@ -60,6 +60,8 @@ class Instances:
     categories: dict[int, Term] = field(default_factory=dict)
     annotations: list[AnnotationRecord] = field(default_factory=list)
     bad_records: list[BadRecord] = field(default_factory=list)
+    # The images that lost an annotation. None stands for a lost one whose image is unknown.
+    damaged: set[Id | None] = field(default_factory=set)
 
 
 class _File(msgspec.Struct):
@@ -81,6 +83,8 @@ def read_instances(path: Path) -> Instances:
                     raise InputError(f"An earlier {kind} has the same id.")
             except (InputError, msgspec.ValidationError) as error:
                 found.bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
+                if kind == "annotation":
+                    found.damaged.add(_image_id_of(raw))
             else:
                 ids.add(raw["id"])
                 yield record
@@ -89,6 +93,11 @@ def read_instances(path: Path) -> Instances:
     found.images = {image.id: image for image in sound("image", file.images, lambda raw: _image(raw, found))}
     found.annotations = list(sound("annotation", file.annotations, lambda raw: _annotation(raw, found)))
     return found
+
+
+def _image_id_of(annotation: dict[str, Any]) -> Id | None:
+    image_id = annotation.get("image_id")
+    return image_id if isinstance(image_id, int | str) else None
 
 
 def _load(path: Path) -> _File:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.errors import InputError
 from annotation.images.sources import Source, clean_name, is_clutter
@@ -26,22 +26,34 @@ class AddedImages:
 
 
 def add_images(
-    dataset: Dataset, sources: Iterable[Source], on_progress: Callable[[int, int], object] | None = None
+    dataset: Dataset,
+    sources: Iterable[Source],
+    on_progress: Callable[[int, int], object] | None = None,
+    *,
+    in_dataset: bool = True,
 ) -> AddedImages:
-    """Add every photo that is whole and new. `on_progress` gets the files done and the total."""
+    """Add every photo that is whole and new. `on_progress` gets the files done and the total.
+
+    With `in_dataset` false they get no sheet, so that they are neither annotated nor exported.
+    """
     sources = [source for source in sources if not is_clutter(source.name)]
     result = AddedImages()
     for start in range(0, len(sources), BATCH):
-        images = []
+        images, hashes = [], []
         for done, source in enumerate(sources[start : start + BATCH], start + 1):
             try:
-                if image := _stored_if_new(dataset, source):
+                data = source.read()
+                hashes.append(hashlib.sha256(data).hexdigest())
+                if image := _stored_if_new(dataset, source, data, hashes[-1]):
                     images.append(image)
             except InputError as error:
                 result.refused.append((clean_name(source.name), str(error)))
             if on_progress:
                 on_progress(done, len(sources))
-        result.added += _insert(dataset, images)
+        with transaction.atomic():
+            result.added += _insert(dataset, images)
+            if in_dataset:
+                _give_sheets(dataset, hashes)
     result.already_there = len(sources) - result.added - len(result.refused)
     return result
 
@@ -51,11 +63,9 @@ def _with_files(dataset: Dataset) -> QuerySet[Image]:
     return Image.objects.filter(dataset=dataset).exclude(sha256="")
 
 
-def _stored_if_new(dataset: Dataset, source: Source) -> Image | None:
+def _stored_if_new(dataset: Dataset, source: Source, data: bytes, sha256: str) -> Image | None:
     from annotation.images.pixels import examine
 
-    data = source.read()
-    sha256 = hashlib.sha256(data).hexdigest()
     if _with_files(dataset).filter(sha256=sha256).exists():
         return None
     for label, text, limit in (("licence", source.licence, 200), ("credit", source.credit, 500)):
@@ -73,7 +83,6 @@ def _stored_if_new(dataset: Dataset, source: Source) -> Image | None:
     )
 
 
-@transaction.atomic
 def _insert(dataset: Dataset, images: list[Image]) -> int:
     """Give rows to the images that nobody has added meanwhile, and count them."""
     lock_dataset(dataset.pk)
@@ -91,11 +100,22 @@ def _insert(dataset: Dataset, images: list[Image]) -> int:
         names.add(image.name)
         new.append(image)
     Image.objects.bulk_create(new)
-    replica, _ = Replica.objects.get_or_create(dataset=dataset, exported=True, defaults={"name": "main"})
-    Sheet.objects.bulk_create(
-        Sheet(replica=replica, image=image, shuffle=int(image.sha256[:13], 16) / 16**13) for image in new
-    )
     return len(new)
+
+
+def _give_sheets(dataset: Dataset, hashes: list[str]) -> None:
+    """Also to a photo that was there already, for reference only."""
+    replica, _ = Replica.objects.get_or_create(dataset=dataset, exported=True, defaults={"name": "main"})
+    images = (
+        _with_files(dataset)
+        .filter(sha256__in=hashes)
+        .exclude(Exists(replica.sheets.filter(image=OuterRef("pk"))))
+        .order_by("id")
+    )
+    Sheet.objects.bulk_create(
+        Sheet(replica=replica, image_id=id, shuffle=int(sha256[:13], 16) / 16**13)
+        for id, sha256 in images.values_list("id", "sha256")
+    )
 
 
 def _second_name(image: Image) -> str:

@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                             ("outlined", "Outlined"),
                             ("failed", "Failed"),
                             ("duplicate", "Duplicate"),
+                            ("withdrawn", "Withdrawn"),
                             ("dropped", "Dropped"),
                         ],
                         default="pending",

@@ -18,6 +18,10 @@ def simulate(
     rules: Annotated[str, typer.Option(help=f"One of {', '.join(RULE_SETS)}.")] = DEFAULT_RULES,
     crowd: Annotated[str, typer.Option(help="One of perfect, vetted, open.")] = "vetted",
     workers: Annotated[int | None, typer.Option(help="20 unless the rules are for a small crew.")] = None,
+    gold: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="The share of images that serves as gold, outside the dataset."),
+    ] = 0,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same run.")] = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -36,6 +40,7 @@ def simulate(
             rules=rules,
             crowd=crowd,
             workers=workers,
+            gold=gold,
             seed=seed,
             on_progress=progress,
         )

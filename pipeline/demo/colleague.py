@@ -6,16 +6,16 @@ import msgspec
 import shapely
 
 from annotation import geometry
+from annotation.measures import overlap
 from pipeline.engine.messages import Submission, Task
-from pipeline.flaws import overlap
 from pipeline.models import Question
 from pipeline.simulation.crowds import PERFECT
 from pipeline.simulation.truth import Scene, TrueObject
 from pipeline.simulation.worker import REACH, Timed, Worker
-from pipeline.stages.base import Point
 from pipeline.stages.mark import MarkAnswer, MarkView
+from pipeline.stages.messages import Point, Spot
 from pipeline.stages.segment import SegmentView
-from pipeline.stages.spot import Spot, SpotAnswer, SpotView
+from pipeline.stages.spot import SpotAnswer, SpotView
 from pipeline.stages.verify import VerifyAnswer, VerifyView
 
 # Some first outlines are flawed, so that the visitor has masks to reject.

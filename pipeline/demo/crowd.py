@@ -128,5 +128,5 @@ class Crowd(Crew):
         # Nothing is known of a photo that the lead has added.
         images = (question.sheet.image for question in chosen)
         self.scenes = {**{i.id: PhotoScene(i.name, i.width, i.height) for i in images}, **self.scenes}
-        sql.save(lease(member, chosen))
+        sql.save(lease(member, [(question, Assignment.Purpose.WORK) for question in chosen]))
         return self.turn(worker, stage, len(chosen))

@@ -2,13 +2,19 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from pipeline import sql
+from pipeline.engine import gold
+from pipeline.engine.messages import MOST_TASKS
 from pipeline.models import Assignment, Member, Question
+from pipeline.quality.routes import pause_reason, route_of
 from pipeline.stages import STAGES
+from pipeline.stages.base import AnyStage
 
 # Later stages first, because they finish images. Last, those that no image waits for.
 STAGE_ORDER = sorted(STAGES, key=lambda name: (not STAGES[name].holds_image, -STAGES[name].number))
@@ -19,37 +25,71 @@ CURSOR_LAG = 100
 CURSOR_SECONDS = 300
 
 
-def waiting_for(member: Member, stage: str, most: int) -> int:
-    return sql.count_claimable(member, stage, _cursor(member, stage), most)
+@dataclass(frozen=True)
+class Demand:
+    """What a worker asks for."""
+
+    stages: Sequence[str]
+    count: int
+    making_gold: bool = False
+    # The question that they were given last.
+    last: Question | None = None
 
 
-def claim(member: Member, stages: Sequence[str], count: int) -> list[Assignment]:
-    """Lease up to `count` questions, oldest image first, from the first of these stages that has any.
+def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
+    return (
+        0 if pause_reason(member, stage) else sql.count_claimable(member, _wish(member, stage, False), most)
+    )
+
+
+def _wish(member: Member, stage: AnyStage, making_gold: bool) -> sql.Wish:
+    if making_gold:
+        return sql.Wish(stage.name, for_leads=True, from_sheet=0, contested_too=True)
+    return sql.Wish(stage.name, False, _cursor(member, stage.name), route_of(member, stage).trusted)
+
+
+def claim(member: Member, demand: Demand) -> list[Assignment]:
+    """Lease questions, oldest image first, from the first stage that has any.
 
     The caller saves the assignments.
     """
-    for stage in stages:
-        found = sql.lock_claimable(member, stage, _cursor(member, stage), count)
-        if questions := list({question.topic: question for question in reversed(found)}.values())[::-1]:
-            _move_cursor(member, stage, questions[0].sheet_id)
-            return lease(member, questions)
+    for stage in (STAGES[name] for name in demand.stages):
+        if pause_reason(member, stage):
+            continue
+        found = sql.lock_claimable(member, _wish(member, stage, demand.making_gold), demand.count)
+        work = list({question.topic: question for question in reversed(found)}.values())[::-1]
+        if work and (offers := _with_gold(member, stage, work, demand)):
+            if not demand.making_gold:
+                _move_cursor(member, stage.name, work[0].sheet_id)
+            return lease(member, offers)
     return []
 
 
-def lease(member: Member, questions: Sequence[Question]) -> list[Assignment]:
-    sql.count_lease(questions)
+def _with_gold(member: Member, stage: AnyStage, work: Sequence[Question], demand: Demand) -> list[gold.Offer]:
+    if not gold.gets_gold(member, stage):
+        return [(question, Assignment.Purpose.WORK) for question in work]
+    route = route_of(member, stage)
+    entry = gold.entry_tasks(member, stage, route, demand.count)
+    return gold.mixed_in(member, stage, route, work, demand.count, demand.last) if entry is None else entry
+
+
+def lease(member: Member, offers: Sequence[gold.Offer]) -> list[Assignment]:
+    # Gold has no slots to count.
+    sql.count_lease([question for question, purpose in offers if purpose == Assignment.Purpose.WORK])
     now = timezone.now()
-    expires_at = now + lease_time(member)
     return [
         Assignment(
             question=question,
-            category_shown=question.category_id,
             member_id=member.id,
+            purpose=purpose,
             blocks=question.topic,
-            leased_at=now,
-            expires_at=expires_at,
+            category_shown=question.category_id,
+            answers_shown=question.counted,
+            # Apart by a tick, so that asking again gives them in the same order.
+            leased_at=now + timedelta(microseconds=place),
+            expires_at=now + lease_time(member),
         )
-        for question in questions
+        for place, (question, purpose) in enumerate(offers)
     ]
 
 
@@ -78,13 +118,15 @@ def forget_cursors(member: Member) -> int:
     return forgotten
 
 
-def return_to_author(member: Member) -> int:
-    """Let an idle worker redo their own work when nobody else has taken it for as long as a lease lasts."""
-    stages = [name for name, stage in STAGES.items() if stage.author_as_last_resort]
-    own = member.project.questions.filter(
-        state=Question.State.OPEN, stage__in=stages, author=member, leased=0
+def open_up_untaken(member: Member) -> int:
+    """Let an idle worker have what was kept for others, once none of them has taken it for as long as a
+    lease.
+    """
+    untaken = member.project.questions.filter(
+        state=Question.State.OPEN, leased=0, opened_at__lt=timezone.now() - lease_time(member)
     )
-    untaken = own.filter(opened_at__lt=timezone.now() - lease_time(member)).select_for_update(
-        no_key=True, skip_locked=True
-    )
-    return Question.objects.filter(id__in=[question.id for question in untaken]).update(author=None)
+    own = Q(author=member, stage__in=[name for name, stage in STAGES.items() if stage.author_as_last_resort])
+    kept = untaken.filter(own | Q(contested=True)).select_for_update(no_key=True, skip_locked=True)
+    questions = Question.objects.filter(id__in=[question.id for question in kept[:MOST_TASKS]])
+    questions.filter(own).update(author=None)
+    return questions.update(contested=False)

@@ -3,44 +3,55 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+import msgspec
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.errors import InputError
 from pipeline import sql
-from pipeline.engine.claiming import STAGE_ORDER, claim, forget_cursors, lease_time, return_to_author
+from pipeline.engine.claiming import STAGE_ORDER, Demand, claim, forget_cursors, lease_time, open_up_untaken
+from pipeline.engine.gold import attach_gold
 from pipeline.engine.idle import why_idle
 from pipeline.engine.leases import expire_leases, forgive_skips
 from pipeline.engine.messages import Task, TaskCategory, TaskImage, WorkReply, WorkRequest
 from pipeline.engine.starting import start_images
 from pipeline.engine.submitting import Desk, hand_in, open_desk
-from pipeline.models import Assignment, Project
+from pipeline.models import Assignment, Member, Project, Question
 from pipeline.stages import STAGES
+from pipeline.stages.base import AnyStage
+from pipeline.stages.messages import Message
 
 
 def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
     """Raises Member.DoesNotExist for anyone who is not an active member of the project."""
     with transaction.atomic():
         member = sql.lock_member(project_id, user_id)
+        if request.making_gold and member.role != Member.Role.LEAD:
+            raise InputError("Only a lead can make gold.")
         desk = open_desk(member, request)
-        hand_in(desk, request)
+        lessons = hand_in(desk, request)
         tasks = _tasks(member.project, _hand_out(desk, request))
     if request.want and not tasks and not member.project.paused:
         expired = expire_leases()
         tasks = _look_further(project_id, user_id, request, expired)
-    idle = why_idle(member, request.stage) if request.want and not tasks else None
-    return WorkReply([each.assignment for each in request.answers], tasks, idle)
+    idle = why_idle(member, request) if request.want and not tasks else None
+    return WorkReply([each.assignment for each in request.answers], tasks, idle, lessons)
 
 
 def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     """The leases that the worker holds, topped up to the number they want."""
     member = desk.member
-    if member.project.paused or not request.want:
+    if (member.project.paused and not request.making_gold) or not request.want:
         desk.save()
         return []
-    if not member.works:
+    if not member.works and not request.making_gold:
         member.works = True
         member.save(update_fields=["works"])
-    held = [lease for lease in desk.leases if request.stage in (None, lease.question.stage)][: request.want]
+    held = [
+        lease
+        for lease in desk.leases
+        if request.stage in (None, lease.question.stage) and lease.question.for_leads == request.making_gold
+    ][: request.want]
     renewed_until = timezone.now() + lease_time(member)
     for lease in held:
         lease.expires_at = renewed_until
@@ -48,7 +59,8 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     # Staying at one stage spares the worker a change of screen and of mind.
     recent = {assignment.question.stage for assignment in desk.assignments.values()}
     stages = [request.stage] if request.stage else sorted(STAGE_ORDER, key=lambda name: name not in recent)
-    new = claim(member, stages, request.want - len(held)) if len(held) < request.want else []
+    demand = Demand(stages, request.want - len(held), request.making_gold, desk.last_question)
+    new = claim(member, demand) if demand.count else []
     desk.save(new)
     return held + new
 
@@ -59,13 +71,13 @@ def _look_further(project_id: int, user_id: int, request: WorkRequest, expired: 
     passed over or skipped.
     """
     member = sql.lock_member(project_id, user_id)
-    plain = WorkRequest(want=request.want, stage=request.stage)
+    plain = WorkRequest(want=request.want, stage=request.stage, making_gold=request.making_gold)
     just_passed = [*request.skips, *(flag.assignment for flag in request.flags)]
     ways: list[Callable[[], int]] = [
         lambda: forget_cursors(member) + expired,
-        lambda: start_images(member.project),
+        lambda: 0 if request.making_gold else start_images(member.project),
         lambda: forgive_skips(member, but=just_passed),
-        lambda: return_to_author(member),
+        lambda: open_up_untaken(member),
     ]
     for make_room in ways:
         if make_room() and (assignments := _hand_out(open_desk(member, plain), plain)):
@@ -74,14 +86,18 @@ def _look_further(project_id: int, user_id: int, request: WorkRequest, expired: 
 
 
 def _tasks(project: Project, assignments: Sequence[Assignment]) -> list[Task]:
-    by_stage = defaultdict(list)
-    for assignment in assignments:
-        by_stage[assignment.question.stage].append(assignment.question)
-    views = {
-        question.id: view
-        for name, questions in by_stage.items()
-        for question, view in zip(questions, STAGES[name].show(project, questions), strict=True)
-    }
+    groups = defaultdict(list)
+    for question in (assignment.question for assignment in assignments):
+        groups[question.stage, question.state == Question.State.GOLD, question.for_leads].append(question)
+    views: dict[int, Message] = {}
+    for (name, is_gold, for_leads), questions in groups.items():
+        stage = STAGES[name]
+        shown = (
+            _gold_views(project, stage, questions)
+            if is_gold
+            else stage.show(project.as_author() if for_leads else project, questions)
+        )
+        views.update(zip((question.id for question in questions), shown, strict=True))
     tasks = []
     for assignment in assignments:
         image, category = assignment.question.sheet.image, assignment.question.category
@@ -95,6 +111,14 @@ def _tasks(project: Project, assignments: Sequence[Assignment]) -> list[Task]:
                 else None,
                 smallest_object=project.smallest_object,
                 view=views[assignment.question_id],
+                training=assignment.purpose == Assignment.Purpose.TRAINING,
             )
         )
     return tasks
+
+
+def _gold_views(project: Project, stage: AnyStage, questions: Sequence[Question]) -> Sequence[Message]:
+    attach_gold(questions)
+    return stage.show_gold(
+        project, [msgspec.convert(question.gold.view, stage.view_type) for question in questions]
+    )

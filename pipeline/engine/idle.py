@@ -2,8 +2,9 @@
 
 from annotation.models import Sheet
 from pipeline.engine.claiming import waiting_for
-from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer
+from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer, WorkRequest
 from pipeline.models import Job, Member, Question
+from pipeline.quality.routes import pause_reason
 from pipeline.sampling import SAMPLE
 from pipeline.stages import FIRST_STAGE, STAGES
 
@@ -11,24 +12,50 @@ from pipeline.stages import FIRST_STAGE, STAGES
 def offers(member: Member) -> list[StageOffer]:
     project = member.project
     held = list(member.assignments.filter(state="leased").values_list("question__stage", flat=True))
-    waiting = {name: waiting_for(member, name, MOST_COUNTED) + held.count(name) for name in STAGES}
-    if project.categories.exists():
+    waiting = {
+        name: waiting_for(member, stage, MOST_COUNTED) + held.count(name) for name, stage in STAGES.items()
+    }
+    if project.categories.exists() and not pause_reason(member, FIRST_STAGE):
         waiting[FIRST_STAGE.name] += project.sheets.filter(status=Sheet.Status.WAITING)[:MOST_COUNTED].count()
     return [
-        StageOffer(name, stage.title, stage.number, 0 if project.paused else min(waiting[name], MOST_COUNTED))
+        StageOffer(
+            name,
+            stage.title,
+            stage.number,
+            0 if project.paused else min(waiting[name], MOST_COUNTED),
+            pause_reason(member, stage),
+        )
         for name, stage in STAGES.items()
+        if stage.is_used(project.rules) or waiting[name]
     ]
 
 
-def why_idle(member: Member, stage: str | None) -> Idle:
-    project = member.project
+def why_idle(member: Member, request: WorkRequest) -> Idle:
+    project, stage = member.project, request.stage
+    if request.making_gold:
+        if project.questions.filter(for_leads=True, state__in=Question.UNSETTLED).exists():
+            return Idle("wait", "The remaining tasks for gold are skipped, flagged or with another lead.")
+        return Idle("done", "Every image set aside for gold is done.")
     if project.paused:
         return Idle("paused", "The lead has paused this project.")
     if not project.sheets.exists():
         return Idle("not_ready", "The lead has not added any images yet.")
     if not project.categories.exists():
         return Idle("not_ready", "The lead has not added a vocabulary yet.")
-    if stage and any(offer.waiting for offer in offers(member) if offer.stage != stage):
+    offered = offers(member)
+    asked = [offer for offer in offered if stage in (None, offer.stage)]
+    if asked and all(offer.pause_reason for offer in asked):
+        return _barred(asked)
+    if (
+        any(
+            offer.waiting
+            for offer in asked
+            if offer.stage in project.gold_stages and offer.stage not in member.qualified
+        )
+        and member.assignments.filter(to_tally=True).exists()
+    ):
+        return Idle("wait", "Your first answers are being checked. This takes a few seconds.")
+    if stage and any(offer.waiting for offer in offered if offer.stage != stage):
         return Idle(
             "other_stages", "Nothing is left for you at this stage just now, but other stages have work."
         )
@@ -38,7 +65,9 @@ def why_idle(member: Member, stage: str | None) -> Idle:
     open_questions = project.questions.filter(state=Question.State.OPEN)
     if not open_questions.exists():
         if (
-            project.jobs.filter(kind=SAMPLE, state__in=[Job.State.DUE, Job.State.RUNNING]).exists()
+            project.jobs.filter(
+                kind__in=[SAMPLE, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]
+            ).exists()
             or unstarted
         ):
             return Idle("wait", "The next tasks are being prepared.")
@@ -52,8 +81,16 @@ def why_idle(member: Member, stage: str | None) -> Idle:
         .exists()
     ):
         return Idle("wait", "Only the task that you skipped is left for you. It comes back in a moment.")
+    if barred := [
+        offer for offer in asked if offer.pause_reason and open_questions.filter(stage=offer.stage).exists()
+    ]:
+        return _barred(barred)
     missing = project.rules.smallest_crew - project.crew.count()
     if missing > 0:
         people = "1 more person" if missing == 1 else f"{missing} more people"
         return Idle("wait", f"The remaining tasks need somebody else’s answer. This project needs {people}.")
     return Idle("wait", "The remaining tasks are with other workers, or need somebody else’s answer.")
+
+
+def _barred(offers: list[StageOffer]) -> Idle:
+    return Idle("barred", f"You are paused at “{offers[0].title}”. {offers[0].pause_reason}")

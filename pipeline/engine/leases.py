@@ -16,10 +16,12 @@ def end_lease(assignment: Assignment, state: Assignment.State) -> None:
 
     Only an expired lease lets the worker straight back in.
     """
-    if assignment.state == Assignment.State.LEASED:
+    is_gold = assignment.purpose != Assignment.Purpose.WORK
+    if assignment.state == Assignment.State.LEASED and not is_gold:
         assignment.question.leased -= 1
     assignment.state = state
-    if state == Assignment.State.EXPIRED:
+    # Nobody gets the same gold twice.
+    if state == Assignment.State.EXPIRED and not is_gold:
         assignment.blocks = None
 
 
@@ -55,4 +57,9 @@ def expire_leases() -> int:
 def forgive_skips(member: Member, *, but: Collection[UUID]) -> int:
     """Let a worker be asked again what they skipped or flagged."""
     passed = member.assignments.filter(state__in=[Assignment.State.SKIPPED, Assignment.State.FLAGGED])
-    return passed.exclude(blocks=None).exclude(id__in=but).update(blocks=None)
+    return (
+        passed.filter(purpose=Assignment.Purpose.WORK)
+        .exclude(blocks=None)
+        .exclude(id__in=but)
+        .update(blocks=None)
+    )

@@ -9,7 +9,8 @@ from uuid import UUID
 from msgspec import Meta, Struct
 
 from pipeline.stages import STAGES
-from pipeline.stages.base import Message
+from pipeline.stages.masks import ShownMask
+from pipeline.stages.messages import Message
 
 MOST_TASKS = 48
 
@@ -47,6 +48,9 @@ class WorkRequest(Struct, forbid_unknown_fields=True):
         int, Meta(ge=0, le=MOST_TASKS, description="How many tasks to return, those already held included")
     ] = 1
     stage: Annotated[StageName | None, Meta(description="Give tasks of this stage only")] = None
+    making_gold: Annotated[bool, Meta(description="For a lead: work on the images set aside for gold")] = (
+        False
+    )
 
 
 class TaskImage(Struct):
@@ -69,12 +73,23 @@ class Task(Struct):
     category: TaskCategory | None
     smallest_object: int
     view: AnyView
+    training: Annotated[bool, Meta(description="A practice task. The reply to its answer has a lesson.")]
+
+
+class Lesson(Struct):
+    """The right answer to a practice task."""
+
+    assignment: UUID
+    right: bool
+    why: str
+    solution: AnyAnswer
+    masks: list[ShownMask]
 
 
 class Idle(Struct):
     """Why there is no task. After "wait", ask again in a few seconds."""
 
-    reason: Literal["wait", "paused", "not_ready", "other_stages", "done"]
+    reason: Literal["wait", "paused", "barred", "not_ready", "other_stages", "done"]
     message: str
 
 
@@ -82,6 +97,7 @@ class WorkReply(Struct):
     saved: list[UUID]
     tasks: list[Task]
     idle: Idle | None
+    lessons: list[Lesson]
 
 
 class StageOffer(Struct):
@@ -91,6 +107,8 @@ class StageOffer(Struct):
     title: str
     number: int
     waiting: int
+    # Why they may not work here. Empty if they may.
+    pause_reason: str
 
 
 MOST_COUNTED = 100

@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from django.utils import timezone
 
 from annotation.models import Sheet
-from pipeline import sql
+from pipeline import jobs, sql
 from pipeline.models import Project, Question
 from pipeline.sampling import sample_soon
-from pipeline.stages import FIRST_STAGE, STAGES
+from pipeline.stages import FIRST_STAGE, HOLDING_STAGES, STAGES, stages_under
 from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
 
 
 def settle(
     project: Project,
-    stage: Stage[A],
+    stage: Stage[Any, A],
     questions: Sequence[Question],
     votes: Mapping[int, Sequence[Vote[A]]],
     *,
@@ -26,12 +27,14 @@ def settle(
     for question in (question for question in questions if question.state in Question.UNSETTLED):
         verdict = stage.decide(votes[question.id], project.rules)
         question.wanted = verdict.count if isinstance(verdict, AskMore) else 0
+        if len({stage.is_easy(vote.answer) for vote in votes[question.id]}) > 1:
+            question.contested = True
         if isinstance(verdict, AskMore) and give_up:
             verdict = stage.cautious_outcome
         # A flagged question waits for the lead, however its votes fall.
         if isinstance(verdict, str) and (give_up or question.state == Question.State.OPEN):
             decisions.append(Decision(question, verdict, votes[question.id]))
-            _record(project, stage, decisions[-1], gave_up=question.wanted > 0)
+            record(project, stage, decisions[-1], gave_up=question.wanted > 0)
     sql.save(questions)
     if decisions:
         following = stage.follow(project, decisions)
@@ -39,10 +42,10 @@ def settle(
         refresh_sheets(project, _sheets_that_may_change(stage, decisions, following))
 
 
-def _record(project: Project, stage: Stage[A], decision: Decision[A], *, gave_up: bool) -> None:
+def record(project: Project, stage: Stage[Any, A], decision: Decision[A], *, gave_up: bool) -> None:
     question = decision.question
     question.state, question.outcome, question.wanted = Question.State.SETTLED, decision.outcome, 0
-    question.settled_at = timezone.now()
+    question.settled_at = question.settled_at or timezone.now()
     question.decision = {
         "answers": [vote.id for vote in decision.votes],
         "thresholds": {name: getattr(project.rules, name) for name in stage.thresholds},
@@ -63,6 +66,7 @@ def post(project: Project, questions: Sequence[Question]) -> None:
             project.pk,
             verdict.count if isinstance(verdict, AskMore) else 1,
         )
+        question.for_leads = project.authoring
         new.setdefault((question.sheet_id, question.stage, question.key), question)
     sql.save(list(new.values()))
     for state, ids in changed.items():
@@ -71,7 +75,7 @@ def post(project: Project, questions: Sequence[Question]) -> None:
 
 
 def _sheets_that_may_change(
-    stage: Stage[A], decisions: Sequence[Decision[A]], following: Sequence[Question]
+    stage: Stage[Any, A], decisions: Sequence[Decision[A]], following: Sequence[Question]
 ) -> set[int]:
     busy = {question.sheet_id for question in following if question.state == Question.State.OPEN}
     if not stage.holds_image:
@@ -84,16 +88,25 @@ def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
     """Set each started sheet's status from its unsettled questions."""
     if not sheet_ids:
         return
-    holding = [name for name, stage in STAGES.items() if stage.holds_image]
-    unsettled = Question.objects.filter(sheet__in=sheet_ids, stage__in=holding, state__in=Question.UNSETTLED)
+    unsettled = Question.objects.filter(
+        sheet__in=sheet_ids, stage__in=HOLDING_STAGES, state__in=Question.UNSETTLED
+    )
     statuses = dict.fromkeys(sheet_ids, Sheet.Status.FINISHED)
     for sheet_id, stage_name in unsettled.values_list("sheet", "stage").distinct():
         if statuses[sheet_id] != Sheet.Status.SPOTTING:
             statuses[sheet_id] = (
                 Sheet.Status.SPOTTING if stage_name == FIRST_STAGE.name else Sheet.Status.OUTLINING
             )
+    for stage in stages_under(project.rules):
+        closing = stage.closing(
+            project, [id for id, status in statuses.items() if status == Sheet.Status.FINISHED]
+        )
+        post(project, closing)
+        statuses |= {question.sheet_id: Sheet.Status.OUTLINING for question in closing}
     for status in set(statuses.values()):
         sheets = Sheet.objects.filter(id__in=[id for id, each in statuses.items() if each == status])
         sheets.exclude(status__in=[status, Sheet.Status.WAITING]).update(status=status)
-    if Sheet.Status.FINISHED in statuses.values():
+    if finished := [id for id, status in statuses.items() if status == Sheet.Status.FINISHED]:
         sample_soon(project)
+        if project.authoring:
+            jobs.schedule(project, "promote", sheets=finished, by_lead=True)

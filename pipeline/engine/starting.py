@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, OuterRef
 
 from annotation.models import Sheet
 from pipeline import sql
 from pipeline.engine.settling import post
 from pipeline.models import Project, Question
-from pipeline.stages import FIRST_STAGE, STAGES
+from pipeline.stages import FIRST_STAGE, HOLDING_STAGES
 
 
 def start_images(project: Project) -> int:
     """Start one image per member of the crew, as far as the bound on images in progress allows."""
     sheets = project.sheets
     waiting = sheets.filter(status=Sheet.Status.WAITING)
-    if not waiting.exists() or not vocabulary_size(project):
+    if not waiting.exists() or not project.vocabulary_size():
         return 0
     list(
         Project.objects.filter(pk=project.pk)
@@ -24,9 +24,8 @@ def start_images(project: Project) -> int:
     )
     crew = project.crew.count()
     # An image that waits only for the lead does not hold the others up.
-    holding = [name for name, stage in STAGES.items() if stage.holds_image]
     open_question = Question.objects.filter(
-        sheet=OuterRef("pk"), stage__in=holding, state=Question.State.OPEN
+        sheet=OuterRef("pk"), stage__in=HOLDING_STAGES, for_leads=False, state=Question.State.OPEN
     )
     in_progress = sheets.filter(
         Exists(open_question), status__in=[Sheet.Status.SPOTTING, Sheet.Status.OUTLINING]
@@ -41,13 +40,9 @@ def start_images(project: Project) -> int:
 
 def start(project: Project, sheets: Sequence[Sheet]) -> None:
     """Open the first stage on locked sheets."""
-    through = vocabulary_size(project)
+    through = project.vocabulary_size()
     runs = [run for sheet in sheets for run in FIRST_STAGE.runs(sheet, through, project.rules)]
     for sheet in sheets:
         sheet.status, sheet.searched_through = Sheet.Status.SPOTTING, through
     sql.save(sheets)
     post(project, runs)
-
-
-def vocabulary_size(project: Project) -> int:
-    return project.categories.aggregate(last=Max("number"))["last"] or 0

@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from annotation.errors import InputError
 from pipeline import sql
+from pipeline.engine import gold
 from pipeline.engine.leases import end_lease, share_questions
-from pipeline.engine.messages import Submission, WorkRequest
-from pipeline.engine.settling import post, settle
-from pipeline.models import Answer, Assignment, Member, Question
+from pipeline.engine.messages import Lesson, Submission, WorkRequest
+from pipeline.engine.settling import settle
+from pipeline.models import Answer, Assignment, Member, Project, Question
+from pipeline.quality.routes import pause_reason, route_of
 from pipeline.stages import STAGES
 from pipeline.stages.base import AnyStage, Vote
 from pipeline.stages.votes import votes_on
@@ -58,9 +60,14 @@ class Desk:
         self.unsaved[assignment.id] = assignment
 
     @property
+    def last_question(self) -> Question | None:
+        latest = max(self.assignments.values(), key=lambda each: each.leased_at, default=None)
+        return latest.question if latest else None
+
+    @property
     def leases(self) -> list[Assignment]:
         held = (each for each in self.assignments.values() if each.state == State.LEASED)
-        return sorted(held, key=lambda each: (each.leased_at, each.question.sheet_id, each.question_id))
+        return sorted(held, key=lambda each: each.leased_at)
 
 
 def open_desk(member: Member, request: WorkRequest) -> Desk:
@@ -70,21 +77,26 @@ def open_desk(member: Member, request: WorkRequest) -> Desk:
         raise InputError("The request names the same assignment twice.")
     rules = member.project.rules
     confined = all(STAGES[each.answer.stage].is_confined(each.answer, rules) for each in request.answers)
-    desk = Desk(member, named, confined)
+    desk = Desk(member, named, confined and member.role == Member.Role.WORKER)
     desk.load()
     return desk
 
 
-def hand_in(desk: Desk, request: WorkRequest) -> None:
+def hand_in(desk: Desk, request: WorkRequest) -> list[Lesson]:
+    """Returns the lessons of any practice tasks."""
     _pass_over(desk, request)
-    by_stage = defaultdict(list)
+    groups = defaultdict(list)
     for submission in _new_submissions(desk, request.answers):
-        by_stage[desk.assignments[submission.assignment].question.stage].append(submission)
-    for index, (name, submissions) in enumerate(by_stage.items()):
+        question = desk.assignments[submission.assignment].question
+        groups[question.stage, question.for_leads].append(submission)
+    lessons = []
+    for index, ((name, for_leads), submissions) in enumerate(groups.items()):
         if index:
             # One stage's decisions can withdraw another's questions.
             desk.load()
-        _take_answers(desk, STAGES[name], submissions)
+        project = desk.member.project.as_author() if for_leads else desk.member.project
+        lessons += _take_answers(desk, project, STAGES[name], submissions)
+    return lessons
 
 
 def _pass_over(desk: Desk, request: WorkRequest) -> None:
@@ -102,8 +114,14 @@ def _pass_over(desk: Desk, request: WorkRequest) -> None:
             if assignment.question.state == Question.State.OPEN:
                 assignment.question.state = Question.State.FLAGGED
             ended.append(assignment)
+    for assignment in ended:
+        if assignment.question.state == Question.State.GOLD:
+            gold.note_pass(desk.member, assignment)
     for lease in desk.leases:
-        if lease.question.state != Question.State.OPEN and lease.id not in desk.named:
+        if (
+            lease.question.state not in (Question.State.OPEN, Question.State.GOLD)
+            and lease.id not in desk.named
+        ):
             desk.end(lease, State.EXPIRED)
             ended.append(lease)
     sql.save(share_questions(ended))
@@ -124,50 +142,64 @@ def _new_submissions(desk: Desk, submissions: Sequence[Submission]) -> list[Subm
     return [each for each in submissions if each.assignment not in resent]
 
 
-def _take_answers(desk: Desk, stage: AnyStage, submissions: Sequence[Submission]) -> None:
-    member, project, now = desk.member, desk.member.project, timezone.now()
+def _take_answers(
+    desk: Desk, project: Project, stage: AnyStage, submissions: Sequence[Submission]
+) -> list[Lesson]:
+    member, now = desk.member, timezone.now()
     given = [(desk.assignments[each.assignment], each) for each in submissions]
     for assignment, submission in given:
         if not isinstance(submission.answer, stage.answer_type):
             raise InputError(f"Assignment {assignment.id} needs an answer for the stage “{stage.name}”.")
+    gold.attach_gold([assignment.question for assignment, _ in given])
     stage.check(project, [(assignment.question, each.answer) for assignment, each in given])
 
-    displaced = _make_way_for_late(desk, [assignment for assignment, _ in given])
-    questions = share_questions([assignment for assignment, _ in given] + displaced)
+    work = [assignment for assignment, _ in given if assignment.purpose == Assignment.Purpose.WORK]
+    questions = share_questions(work + _make_way_for_late(desk, work))
     votes = votes_on(stage, questions)
-    answers = []
+    route = route_of(member, stage)
+    answers, lessons = [], []
     for assignment, submission in given:
-        question = assignment.question
-        counts = _counts(stage, assignment, submission)
-        desk.end(assignment, State.ANSWERED)
-        assignment.blocks = question.topic if counts else None
-        question.counted += counts
-        answers.append(
-            Answer(
-                assignment_id=assignment.id,
-                question_id=question.id,
-                member_id=member.id,
-                content=msgspec.to_builtins(submission.answer),
-                counted=counts,
-                seconds=min(submission.seconds, (now - assignment.leased_at).total_seconds()),
-                created_at=now,
-            )
+        answer = Answer(
+            assignment_id=assignment.id,
+            question_id=assignment.question_id,
+            member_id=member.id,
+            content=msgspec.to_builtins(submission.answer),
+            counted=_counts(member, stage, assignment, submission),
+            weight=route.weight_of(stage.is_easy(submission.answer)),
+            seconds=submission.seconds
+            if project.simulated
+            else min(submission.seconds, max((now - assignment.leased_at).total_seconds(), 0)),
+            created_at=now,
         )
+        answers.append(answer)
+        desk.end(assignment, State.ANSWERED)
+        if assignment.purpose == Assignment.Purpose.WORK:
+            assignment.blocks = assignment.question.topic if answer.counted else None
+            assignment.question.counted += answer.counted
+            continue
+        lesson = gold.mark(stage, assignment, submission.answer)
+        answer.right, assignment.to_tally = lesson.right, assignment.purpose != Assignment.Purpose.TRAINING
+        if assignment.purpose == Assignment.Purpose.TRAINING:
+            lessons.append(lesson)
     sql.save(answers)
+
     heard = []
     for answer, (assignment, submission) in zip(answers, given, strict=True):
         if answer.counted:
-            votes[answer.question_id].append(Vote(submission.answer, answer.id, member.id))
+            votes[answer.question_id].append(Vote(submission.answer, answer.id, member.id, answer.weight))
             heard.append((assignment.question, submission.answer))
-    post(project, stage.hear(project, heard))
+    stage.hear(project, heard)
     settle(project, stage, questions, votes)
+    return lessons
 
 
-def _counts(stage: AnyStage, assignment: Assignment, submission: Submission) -> bool:
-    question = assignment.question
-    if assignment.category_shown != question.category_id and stage.denies_category(submission.answer):
-        return False
-    return assignment.blocks is not None and question.state in Question.UNSETTLED and question.wanted > 0
+def _counts(member: Member, stage: AnyStage, assignment: Assignment, submission: Submission) -> bool:
+    question, answer = assignment.question, submission.answer
+    superseded = (assignment.category_shown != question.category_id and stage.denies_category(answer)) or (
+        assignment.answers_shown != question.counted and stage.is_in_turn(answer)
+    )
+    needed = question.state in Question.UNSETTLED and question.wanted > 0
+    return needed and assignment.blocks is not None and not superseded and not pause_reason(member, stage)
 
 
 def _make_way_for_late(desk: Desk, answering: Sequence[Assignment]) -> list[Assignment]:

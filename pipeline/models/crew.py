@@ -1,5 +1,6 @@
 """A project, and the people in it."""
 
+import copy
 from functools import cached_property
 
 from django.conf import settings
@@ -20,10 +21,28 @@ class Project(Dataset):
     paused = models.BooleanField(default=False)
     # By category id, the share of new sightings that go on, for categories that would pass the positive cap.
     positive_rates = models.JSONField(default=dict)
+    # The stages that have active gold, so that a claim need not look.
+    gold_stages = models.JSONField(default=list)
+
+    # True only on the copy that `as_author` makes.
+    authoring = False
 
     @cached_property
     def rules(self) -> Rules:
         return rules_named(self.rules_name, self.thresholds)
+
+    def as_author(self) -> "Project":
+        """The project as it runs for a lead who is making gold: their word is final."""
+        project = copy.copy(self)
+        project.rules, project.authoring = (
+            rules_named("solo", {"lease_minutes": self.rules.lease_minutes}),
+            True,
+        )
+        return project
+
+    def vocabulary_size(self) -> int:
+        """The highest category number."""
+        return self.categories.aggregate(last=models.Max("number"))["last"] or 0
 
     @cached_property
     def replica(self) -> Replica:
@@ -52,6 +71,13 @@ class Member(models.Model):
     works = models.BooleanField(default=True)
     # Per stage, the sheet below which nothing is left for them and until when that is trusted.
     cursors = models.JSONField(default=dict)
+    # Per stage, the `Route` that Celery has worked out from their standing.
+    routes = models.JSONField(default=dict)
+    # The stages whose training and qualifying they have been through.
+    qualified = models.JSONField(default=list)
+    # Per stage, how many gold questions are to be slipped in at the next change of image.
+    gold_owed = models.JSONField(default=dict)
+    revoked = models.BooleanField(default=False)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -16,6 +16,7 @@ class Question(models.Model):
         FLAGGED = "flagged"
         SETTLED = "settled"
         WITHDRAWN = "withdrawn"  # what it asked about has changed
+        GOLD = "gold"
 
     UNSETTLED = (State.OPEN, State.FLAGGED)
 
@@ -35,6 +36,11 @@ class Question(models.Model):
     # Whose work is in question. They are not asked.
     author = models.ForeignKey(Member, models.DO_NOTHING, null=True, related_name="+", db_index=False)
 
+    # A lead is annotating this image to make gold of it.
+    for_leads = models.BooleanField(default=False)
+    # Its votes are split, or it is a redraw. Trusted workers get it.
+    contested = models.BooleanField(default=False)
+
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # How many more answers are sure to be needed, how many leases are out, and how many answers count.
     wanted = models.PositiveSmallIntegerField(default=1)
@@ -45,6 +51,8 @@ class Question(models.Model):
     decision = models.JSONField(null=True)
     opened_at = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True)
+    # Whether its votes have gone into their workers' standings.
+    tallied = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -55,11 +63,21 @@ class Question(models.Model):
         ]
         indexes = [
             models.Index(
-                fields=["project", "stage", "sheet", "id"],
+                fields=["project", "stage", "for_leads", "sheet", "id"],
                 condition=Q(state="open", leased__lt=F("wanted")),
                 name="claimable_questions",
             ),
             models.Index(fields=["project", "state", "stage"], name="questions_by_state"),
+            models.Index(
+                fields=["project", "stage"],
+                condition=Q(state="open", contested=True),
+                name="contested_questions",
+            ),
+            models.Index(
+                fields=["project", "id"],
+                condition=Q(state="settled", tallied=False),
+                name="questions_to_tally",
+            ),
         ]
 
 
@@ -73,6 +91,12 @@ class Assignment(models.Model):
         FLAGGED = "flagged"
         EXPIRED = "expired"
 
+    class Purpose(models.TextChoices):
+        WORK = "work"
+        TRAINING = "training"
+        QUALIFYING = "qualifying"
+        CHECK = "check"  # gold among real work
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     question = models.ForeignKey(Question, models.CASCADE, related_name="assignments")
     member = models.ForeignKey(Member, models.CASCADE, related_name="assignments", db_index=False)
@@ -81,6 +105,11 @@ class Assignment(models.Model):
     blocks = models.UUIDField(null=True)
     # The category that the worker was shown. A merge can change the question's.
     category_shown = models.PositiveBigIntegerField(null=True)
+    # How many counted answers the question had then.
+    answers_shown = models.PositiveSmallIntegerField(default=0)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.WORK)
+    # A marked gold answer that has not yet gone into the worker's standing.
+    to_tally = models.BooleanField(default=False)
     note = models.CharField(max_length=500, blank=True)
     leased_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
@@ -90,18 +119,24 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["member", "state"], name="assignments_by_member"),
             models.Index(fields=["expires_at"], condition=Q(state="leased"), name="live_leases"),
+            models.Index(fields=["member"], condition=Q(to_tally=True), name="gold_to_tally"),
+            models.Index(fields=["member", "purpose"], condition=~Q(purpose="work"), name="gold_by_member"),
         ]
 
 
 class Answer(models.Model):
-    """What a worker sent. It is never edited or deleted."""
+    """What a worker sent. It is never edited or deleted, only revoked."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="answer")
     question = models.ForeignKey(Question, models.CASCADE, related_name="answers")
     member = models.ForeignKey(Member, models.CASCADE, related_name="answers")
     content = models.JSONField()
-    # False for an answer that came too late to matter. It is still credited to the worker.
+    # False for an answer that came too late to matter, was to gold, or is revoked. It is credited even so.
     counted = models.BooleanField()
+    weight = models.FloatField(default=0)
+    # For gold only.
+    right = models.BooleanField(null=True)
+    revoked = models.BooleanField(default=False)
     seconds = models.FloatField()
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -70,7 +70,7 @@ class Crew:
 
     def finish(self, after_round: Callable[[], object] = lambda: None) -> None:
         idle_rounds = 0
-        while idle_rounds < 2:
+        while idle_rounds < 3:
             idle_rounds = 0 if self.round() else idle_rounds + 1
             after_round()
             if idle_rounds and self.project.jobs.filter(state=Job.State.RUNNING).exists():

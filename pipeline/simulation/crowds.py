@@ -30,6 +30,8 @@ CROWDS = {
 
 # The share of the variance in success that belongs to the item: some items are hard for everybody.
 SHARED_DIFFICULTY = 0.4
+# People overlook more once others' points or masks are shown.
+OVERLOOKED_IN_TURN = 1.3
 
 POLYGON_SECONDS = 79
 VOTE_SECONDS = 3.5

@@ -1,7 +1,9 @@
 """A whole simulation: a project of its own, worked to the end and scored."""
 
-import hashlib
-from collections.abc import Callable, Mapping
+import random
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -9,17 +11,17 @@ from msgspec import Struct
 
 from annotation.errors import InputError
 from annotation.formats import Instances, read_instances
-from annotation.images import Source, add_images
+from annotation.matching import Matches, match
 from annotation.models import Sheet
-from annotation.vocabulary import add_vocabulary, categories_for
+from pipeline.gold.sources import add_instances
 from pipeline.models import Project
 from pipeline.projects import create_project
 from pipeline.rules import rules_named
 from pipeline.simulation.crew import Crew
 from pipeline.simulation.crowds import hire
 from pipeline.simulation.score import Score, score
-from pipeline.simulation.truth import Scene, photos_of, scenes_from
-from pipeline.stages import STAGES
+from pipeline.simulation.truth import scenes_from
+from pipeline.stages import stages_under
 
 USUAL_WORKERS = 20
 MOST_WORKERS = 1000
@@ -33,6 +35,7 @@ class Simulation(Struct):
     workers: int
     seed: int
     images: int
+    gold_images: int
     # Images of the truth whose photos were not found, and its records that could not be read.
     images_without_photo: int
     bad_records: list[str]
@@ -40,6 +43,9 @@ class Simulation(Struct):
     answers_by_stage: dict[str, int]
     modelled_seconds: float
     modelled_seconds_by_stage: dict[str, float]
+    # Per kind of worker: how many there were, and how many were paused at some stage.
+    hired: dict[str, int]
+    paused: dict[str, int]
     quality: Score
 
 
@@ -52,6 +58,7 @@ def simulate(
     rules: str,
     crowd: str,
     workers: int | None = None,
+    gold: float = 0,
     seed: int = 0,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Simulation:
@@ -64,16 +71,21 @@ def simulate(
         )
     skills = hire(crowd, workers, Random(seed))
     truth = read_instances(truth_file)
-    photos = photos_of(truth, photo_folder)
     project = create_project(name, workflow=workflow, rules=rules, simulated=True, seed=seed)
     try:
-        scenes = stock(project, truth, photos)
+        matches = match(project, truth, photo_folder)
+        gold_images = _set_gold_aside(project, truth, matches, gold)
     except InputError:
         project.delete()
         raise
+    # The engine draws gold from this generator.
+    random.seed(seed)
+    scenes = scenes_from(truth, matches)
     crew = Crew(project, scenes, skills, seed)
     images = project.sheets.count()
     crew.finish(lambda: on_progress(project.sheets.filter(status=Sheet.Status.FINISHED).count(), images))
+    stages = [stage.name for stage in stages_under(project.rules)]
+    paused = set(project.members.filter(standings__pause_reason__gt="").values_list("user", flat=True))
     return Simulation(
         project=project.name,
         simulated=True,
@@ -82,27 +94,25 @@ def simulate(
         workers=workers,
         seed=seed,
         images=images,
-        images_without_photo=len(truth.images) - len(photos),
-        bad_records=[f"{bad.kind} {bad.id}: {bad.reason}" for bad in truth.bad_records],
+        gold_images=gold_images,
+        images_without_photo=len(matches.missing),
+        bad_records=[f"{bad.kind} {bad.id}: {bad.reason}" for bad in truth.bad_records + matches.refused],
         answers=crew.answers.total(),
-        answers_by_stage={name: crew.answers[name] for name in STAGES},
+        answers_by_stage={name: crew.answers[name] for name in stages},
         modelled_seconds=round(sum(crew.seconds.values()), 1),
-        modelled_seconds_by_stage={name: round(crew.seconds[name], 1) for name in STAGES},
+        modelled_seconds_by_stage={name: round(crew.seconds[name], 1) for name in stages},
+        hired=Counter(skill.name for skill in skills),
+        paused=Counter(worker.skill.name for worker in crew.workers if worker.user_id in paused),
         quality=score(project, scenes),
     )
 
 
-def stock(project: Project, truth: Instances, photos: Mapping[object, Source]) -> dict[int, Scene]:
-    """Give the project the truth's photos and vocabulary, and nothing else of it."""
-    for name, reason in add_images(project, photos.values()).refused:
-        raise InputError(f"{name}: {reason}")
-    add_vocabulary(project, truth.categories.values())
-    matched = zip(truth.categories, categories_for(project, truth.categories.values()), strict=True)
-    by_hash = {image.sha256: image for image in project.images.all()}
-    # Where two of the truth's images are the same file, the first stands for both.
-    images = {id: by_hash.pop(hashlib.sha256(photo.read()).hexdigest(), None) for id, photo in photos.items()}
-    return scenes_from(
-        truth,
-        {id: image for id, image in images.items() if image},
-        {id: category.id for id, category in matched if category},
-    )
+def _set_gold_aside(project: Project, truth: Instances, matches: Matches, share: float) -> int:
+    """Make gold of a share of the images, and take them out of the dataset."""
+    count = round(share * len(matches.images))
+    if count >= len(matches.images):
+        raise InputError("That share of gold would leave no image to annotate.")
+    chosen = dict(Random(project.seed).sample(list(matches.images.items()), count))
+    project.sheets.filter(image__in=chosen.values()).delete()
+    add_instances(project, truth, replace(matches, images=chosen))
+    return count

@@ -1,6 +1,5 @@
 """One simulated worker. They see what a task shows, and the truth about its photo in place of eyes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -10,20 +9,23 @@ from shapely.geometry.base import BaseGeometry
 
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
+from annotation.measures import overlap
 from pipeline.engine.messages import Submission, Task
-from pipeline.flaws import GOOD_IOU, flawed, overlap, unsteady
+from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
 from pipeline.rules import Rules
 from pipeline.simulation import crowds
 from pipeline.simulation.crowds import Skill
 from pipeline.simulation.truth import Scene, TrueObject
-from pipeline.stages.base import Message, Point
+from pipeline.stages.gold import near_middle
+from pipeline.stages.look import MOST_MISSED, LookAnswer, LookView
 from pipeline.stages.mark import MarkAnswer, MarkView
 from pipeline.stages.masks import ShownMask
+from pipeline.stages.messages import Message, Point, Spot
 from pipeline.stages.negative import NegativeAnswer, NegativeView
-from pipeline.stages.recall import RecallAnswer, RecallView
+from pipeline.stages.recall import MOST_MISSING, RecallAnswer, RecallView
 from pipeline.stages.segment import AlreadyOutlined, Outline, SegmentAnswer, SegmentView, WrongCategory
-from pipeline.stages.spot import Spot, SpotAnswer, SpotView
-from pipeline.stages.verify import Reason, VerifyAnswer, VerifyView
+from pipeline.stages.spot import SpotAnswer, SpotView
+from pipeline.stages.verify import VerifyAnswer, VerifyView
 
 SAME_OBJECT_IOU = 0.5
 # How far, in pixels, a point may lie from an object and still plainly mean it.
@@ -55,8 +57,10 @@ class Worker:
                 answer, seconds = self.verify(view, scene, category)
             case RecallView() as view:
                 answer, seconds = self.recall(view, scene, category)
-            case NegativeView():
-                answer, seconds = self.negative(scene, category)
+            case NegativeView() as view:
+                answer, seconds = self.negative(view, scene, category)
+            case LookView() as view:
+                answer, seconds = self.look(view, scene)
         return Submission(task.assignment, answer, seconds)
 
     def spot(self, view: SpotView, scene: Scene) -> Timed:
@@ -74,6 +78,8 @@ class Worker:
         spotted = _objects_at(view.spotted, scene.objects.get(category, []))
         if not self._vote(bool(spotted), "fits", scene, self.vocabulary.index(category)):
             return MarkAnswer(fits=False), crowds.MARKING_SECONDS
+        if view.so_far is not None:
+            return self._mark_in_turn(view.so_far, scene, category)
         # The screen starts with the spotted point marked.
         given = [each for each in spotted if not each.crowd][:1]
         points = [view.spotted] if given or not spotted else []
@@ -82,6 +88,30 @@ class Worker:
         if self._slips():
             points.append(self._anywhere(scene))
         return MarkAnswer(True, points), crowds.MARKING_SECONDS + crowds.CLICK_SECONDS * len(points)
+
+    def _mark_in_turn(self, so_far: Sequence[Point], scene: Scene, category: int) -> Timed:
+        covered, disputed = set(), []
+        for point in so_far:
+            meant = next(
+                (each for each in _objects_at(point, scene.ordinary(category)) if each not in covered), None
+            )
+            if meant:
+                covered.add(meant)
+            # As at stage 3: turning down a real object means failing to make it out.
+            stays = self._noticed([meant], scene) if meant else self._vote(False, "dispute", scene, point)
+            if not stays:
+                disputed.append(point)
+        unmarked = [each for each in scene.ordinary(category) if each not in covered]
+        added = [
+            self._click(each, scene, category)
+            for each in self._noticed(unmarked, scene, crowds.OVERLOOKED_IN_TURN)
+        ]
+        if self._slips():
+            added.append(self._anywhere(scene))
+        clicks = crowds.CLICK_SECONDS * (len(added) + len(disputed))
+        return MarkAnswer(
+            True, added, disputed
+        ), crowds.MARKING_SECONDS + clicks + crowds.REVIEW_POINT_SECONDS * len(so_far)
 
     def segment(self, view: SegmentView, scene: Scene, category: int) -> Timed:
         here = _objects_at(view.marked, scene.ordinary(category))
@@ -94,7 +124,7 @@ class Worker:
             size = self.random.uniform(0.02, 0.08) * min(scene.width, scene.height) + 2
             return self._outline(shapely.Point(view.marked.x, view.marked.y).buffer(size, quad_segs=3))
         target = here[0]
-        repeated = _mask_of(target, view.others, scene, category)
+        repeated = _masks_by_object(view.others, scene, category).get(target)
         if repeated and self._vote(True, "repeat", scene, item):
             return SegmentAnswer(AlreadyOutlined(repeated.label)), crowds.VOTE_SECONDS
         if self.skill.draws_well == 1:
@@ -116,17 +146,46 @@ class Worker:
         return VerifyAnswer(False, [reason]), crowds.VOTE_SECONDS
 
     def recall(self, view: RecallView, scene: Scene, category: int) -> Timed:
-        masked = all(_mask_of(each, view.masks, scene, category) for each in scene.ordinary(category))
-        complete = masked and scene.can_be_complete(category)
-        return RecallAnswer(
-            self._vote(complete, "recall", scene, self.vocabulary.index(category))
-        ), crowds.RECALL_SECONDS
+        bare = _without_mask(view.masks, scene, category)
+        complete = self._vote(
+            not bare and scene.can_be_complete(category), "recall", scene, self.vocabulary.index(category)
+        )
+        if complete or not view.point_out:
+            return RecallAnswer(complete), crowds.RECALL_SECONDS
+        missing = self._point_out(self._noticed(bare, scene) or bare[:1], scene, category)[:MOST_MISSING]
+        return RecallAnswer(False, missing), crowds.RECALL_SECONDS + crowds.CLICK_SECONDS * len(missing)
 
-    def negative(self, scene: Scene, category: int) -> Timed:
-        present = category in scene.objects or category in scene.not_exhaustive
-        return NegativeAnswer(
-            self._vote(present, "present", scene, self.vocabulary.index(category))
-        ), crowds.VOTE_SECONDS
+    def negative(self, view: NegativeView, scene: Scene, category: int) -> Timed:
+        there = category in scene.objects or category in scene.not_exhaustive
+        present = self._vote(there, "present", scene, self.vocabulary.index(category))
+        if not present or not view.point_out:
+            return NegativeAnswer(present), crowds.VOTE_SECONDS
+        clicks = self._point_out(scene.objects.get(category, [])[:1], scene, category)
+        return NegativeAnswer(True, next(iter(clicks), None)), crowds.VOTE_SECONDS + crowds.CLICK_SECONDS
+
+    def look(self, view: LookView, scene: Scene) -> Timed:
+        spots = [
+            Spot(category, self._click(each, scene, category))
+            for category in scene.objects
+            if category not in view.ignore
+            for bare in [
+                _without_mask(
+                    [named.mask for named in view.masks if named.category == category], scene, category
+                )
+            ]
+            for each in self._noticed(bare, scene, crowds.OVERLOOKED_IN_TURN)
+        ][: MOST_MISSED - 1]
+        if self._slips():
+            spots.append(Spot(self.random.choice(self.vocabulary), self._anywhere(scene)))
+        return LookAnswer(spots), crowds.RECALL_SECONDS + crowds.REVIEW_POINT_SECONDS * len(
+            view.masks
+        ) + crowds.CLICK_SECONDS * len(spots)
+
+    def _point_out(self, objects: Sequence[TrueObject], scene: Scene, category: int) -> list[Point]:
+        """A worker who says that something is there, and has nothing true to click, clicks something else."""
+        if objects or not scene.can_be_complete(category):
+            return [self._click(each, scene, category) for each in objects]
+        return [self._anywhere(scene)]
 
     def _outline(self, shape: BaseGeometry) -> Timed:
         return SegmentAnswer(Outline(geometry.parts_of(bridged_rings(shape)))), crowds.POLYGON_SECONDS
@@ -137,8 +196,9 @@ class Worker:
     def _vote(self, truth: bool, act: str, scene: Scene, item: object) -> bool:
         return truth == self._succeeds(self.skill.votes_right, act, scene, item)
 
-    def _noticed(self, objects: Sequence[TrueObject], scene: Scene) -> list[TrueObject]:
-        return [each for each in objects if self._succeeds(self.skill.notices, "notice", scene, each.id)]
+    def _noticed(self, objects: Sequence[TrueObject], scene: Scene, overlooks: float = 1) -> list[TrueObject]:
+        chance = 1 - overlooks * (1 - self.skill.notices)
+        return [each for each in objects if self._succeeds(chance, "notice", scene, each.id)]
 
     def _slips(self) -> bool:
         """Whether this pass includes a click on something that is not there."""
@@ -148,9 +208,7 @@ class Worker:
         return Point(self.random.uniform(0, scene.width), self.random.uniform(0, scene.height))
 
     def _click(self, target: TrueObject, scene: Scene, category: int) -> Point:
-        x, y, radius = scene.middle(target, category)
-        angle, distance = self.random.uniform(0, math.tau), 0.8 * radius * math.sqrt(self.random.random())
-        return Point(x + distance * math.cos(angle), y + distance * math.sin(angle))
+        return near_middle(scene.middle(target, category), self.random)
 
 
 def _objects_at(point: Point, objects: Sequence[TrueObject]) -> list[TrueObject]:
@@ -160,15 +218,21 @@ def _objects_at(point: Point, objects: Sequence[TrueObject]) -> list[TrueObject]
     return sorted(near, key=lambda each: (each.shape.distance(at), each.crowd, each.shape.area))
 
 
-def _mask_of(target: TrueObject, masks: Sequence[ShownMask], scene: Scene, category: int) -> ShownMask | None:
-    """The shown mask that is of this object more than of any other."""
+def _masks_by_object(masks: Sequence[ShownMask], scene: Scene, category: int) -> dict[TrueObject, ShownMask]:
+    """Each shown mask, under the object that it is of more than of any other."""
     objects = scene.ordinary(category)
-    if not masks:
-        return None
+    if not masks or not objects:
+        return {}
     ious = geometry.iou(
         [mask.rings for mask in masks], [each.segmentation for each in objects], scene.width, scene.height
     )
-    for mask, row in zip(masks, ious, strict=True):
-        if row.max() >= SAME_OBJECT_IOU and objects[int(row.argmax())] is target:
-            return mask
-    return None
+    return {
+        objects[int(row.argmax())]: mask
+        for mask, row in zip(masks, ious, strict=True)
+        if row.max() >= SAME_OBJECT_IOU
+    }
+
+
+def _without_mask(masks: Sequence[ShownMask], scene: Scene, category: int) -> list[TrueObject]:
+    masked = _masks_by_object(masks, scene, category)
+    return [each for each in scene.ordinary(category) if each not in masked]

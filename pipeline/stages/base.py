@@ -1,32 +1,19 @@
 """What the engine needs from a stage."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
-from msgspec import Struct
-
-from annotation.errors import InputError
-from annotation.models import Image
 from pipeline.models import Project, Question
+from pipeline.quality.estimates import VOTING, Bar
 from pipeline.rules import Rules
-
-
-class Message(Struct, tag_field="stage", forbid_unknown_fields=True):
-    """A stage's view or answer, tagged with the stage's name."""
-
-    @property
-    def stage(self) -> str:
-        return str(self.__struct_config__.tag)
-
-
-class Point(Struct, frozen=True, forbid_unknown_fields=True):
-    x: float
-    y: float
-
+from pipeline.stages.gold import GoldItem, Key, Trusted
+from pipeline.stages.messages import Message
 
 A = TypeVar("A", bound=Message)
+V = TypeVar("V", bound=Message)
 
 
 @dataclass(frozen=True)
@@ -36,6 +23,9 @@ class Vote(Generic[A]):
     answer: A
     id: int = 0
     member_id: int = 0
+    # The log-odds that this answer adds, from its worker's standing when it was given.
+    weight: float = 0
+    seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -52,13 +42,13 @@ class Decision(Generic[A]):
     votes: Sequence[Vote[A]]
 
 
-class Stage(ABC, Generic[A]):
+class Stage(ABC, Generic[V, A]):
     """One step of a workflow. Methods take lists and use a fixed number of statements."""
 
     name: ClassVar[str]
     title: ClassVar[str]
     number: ClassVar[int]
-    view_type: ClassVar[type[Message]]
+    view_type: type[V]
     answer_type: type[A]
     # The fields of `Rules` that `decide` reads. They are recorded with each decision.
     thresholds: ClassVar[tuple[str, ...]]
@@ -68,13 +58,29 @@ class Stage(ABC, Generic[A]):
     holds_image: ClassVar[bool] = True
     # Whether a question's author may answer it when nobody else can.
     author_as_last_resort: ClassVar[bool] = False
+    # What gold accuracy is good enough here.
+    bar: ClassVar[Bar] = VOTING
+    # The stage whose work this one judges, and the outcome that accepts it. Whoever is paused there does not
+    # judge.
+    judges: ClassVar[tuple[str, str] | None] = None
+
+    # Asking
+
+    def is_used(self, rules: Rules) -> bool:
+        return True
 
     @abstractmethod
-    def show(self, project: Project, questions: Sequence[Question]) -> Sequence[Message]:
+    def show(self, project: Project, questions: Sequence[Question]) -> Sequence[V]:
         """What the worker sees of each question. It holds no database id but a category's."""
 
     def check(self, project: Project, answers: Sequence[tuple[Question, A]]) -> None:
-        """Raise InputError unless every answer fits its question."""
+        """Raise InputError unless every answer fits its question. Gold must be refused as real work is."""
+
+    def closing(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        """The questions to open on sheets that would otherwise be finished."""
+        return []
+
+    # Deciding
 
     @abstractmethod
     def decide(self, votes: Sequence[Vote[A]], rules: Rules) -> str | AskMore:
@@ -84,30 +90,55 @@ class Stage(ABC, Generic[A]):
     def most_answers(self, rules: Rules) -> int:
         """The number of votes at which `decide` is sure to settle."""
 
-    @abstractmethod
-    def follow(self, project: Project, decisions: Sequence[Decision[A]]) -> list[Question]:
-        """Write what the decisions establish. Return the questions to open, reopen or withdraw, unsaved."""
+    def is_easy(self, answer: A) -> bool | None:
+        """For a yes-or-no vote, whether it is the lazy one. Otherwise None."""
+        return None
+
+    def is_in_turn(self, answer: A) -> bool:
+        """Whether this answer builds on the earlier ones, and so counts only if it was shown them all."""
+        return False
 
     def denies_category(self, answer: A) -> bool:
         """Such an answer says nothing about a wider category that the one shown has since joined."""
         return False
 
+    def vertices(self, answer: A) -> int | None:
+        return None
+
+    # Acting
+
     def is_confined(self, answer: A, rules: Rules) -> bool:
         """Whether acting on this answer reads and changes nothing that another question's answer could."""
         return False
 
-    def hear(self, project: Project, answers: Sequence[tuple[Question, A]]) -> list[Question]:
-        """Like `follow`, for what a single counted answer establishes before its question settles."""
-        return []
+    def hear(self, project: Project, answers: Sequence[tuple[Question, A]]) -> None:
+        """Write what a single counted answer establishes before its question settles."""
+
+    @abstractmethod
+    def follow(self, project: Project, decisions: Sequence[Decision[A]]) -> list[Question]:
+        """Write what the decisions establish. Return the questions to open, reopen or withdraw, unsaved."""
+
+    def forget(self, project: Project, answers: Sequence[tuple[Question, A]]) -> None:
+        """Remove what rests on these revoked answers alone."""
+
+    def undo(self, project: Project, questions: Sequence[Question]) -> None:
+        """Take back the outcomes of questions that are being reopened.
+
+        Withdraw those that no longer matter.
+        """
+
+    # Gold
+
+    @abstractmethod
+    def make_gold(self, trusted: Trusted, random: Random) -> Iterable[GoldItem]:
+        """Gold from one trusted image, with both right answers among it where the image establishes them."""
+
+    def show_gold(self, project: Project, views: Sequence[V]) -> Sequence[V]:
+        """Bring stored views into line with what `show` gives under today's rules and vocabulary."""
+        return views
+
+    def mark(self, answer: A, view: V, solution: A, key: Key) -> bool:
+        return self.is_easy(answer) == key.easy
 
 
-AnyStage = Stage[Any]
-
-
-def check_inside(points: Sequence[Point], image: Image) -> None:
-    for point in points:
-        if not (0 <= point.x <= image.width and 0 <= point.y <= image.height):
-            raise InputError(
-                f"The point ({point.x:g}, {point.y:g}) is outside the image, "
-                f"which is {image.width} by {image.height} pixels."
-            )
+AnyStage = Stage[Any, Any]

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+from django.db.models import Q
 from msgspec import Struct
 
 from annotation import geometry
@@ -59,6 +60,20 @@ def accept(masks: Sequence[tuple[Mask, Image]]) -> None:
             others.append(mask)
     sql.save([mask for mask, _ in masks])
     sql.save([mask.instance for mask, _ in masks])
+
+
+def reopen_instances(ids: Collection[int], *, also_failed: Collection[int]) -> None:
+    """Their outcome no longer stands. Masks that were set aside as their duplicates are weighed again."""
+    failed = Q(id__in=also_failed, status=Instance.Status.FAILED)
+    Instance.objects.filter(Q(id__in=ids) | failed).update(status=Instance.Status.PENDING)
+    pairs = Instance.objects.filter(id__in=ids).values("pair")
+    repeats = Mask.objects.filter(instance__pair__in=pairs, status=Mask.Status.DUPLICATE).order_by("id")
+    accept(
+        [
+            (mask, mask.instance.pair.sheet.image)
+            for mask in repeats.select_related("instance__pair__sheet__image")
+        ]
+    )
 
 
 def _repeats(mask: Mask, others: Sequence[Mask], image: Image) -> bool:

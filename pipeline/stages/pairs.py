@@ -29,11 +29,11 @@ class PairWork:
 
     @property
     def recall_key(self) -> str:
-        """Names the set of accepted masks, so that an answer about another set never counts for this one."""
-        mask_ids = repr(sorted(mask.id for mask in self.accepted))
+        """Names the objects and accepted masks, so that an answer about others never counts for these."""
+        mask_ids = repr((len(self.instances), sorted(mask.id for mask in self.accepted)))
         return f"{self.pair.id}:{hashlib.blake2s(mask_ids.encode(), digest_size=8).hexdigest()}"
 
-    def question(self, stage: str, key: str, **subject: int | None) -> Question:
+    def question(self, stage: str, key: str, **subject: int | bool | None) -> Question:
         pair = self.pair
         return self.questions.get((stage, key)) or Question(
             stage=stage, key=key, sheet_id=pair.sheet_id, category_id=pair.category_id, pair=pair, **subject
@@ -42,10 +42,15 @@ class PairWork:
 
 def load_work(pair_ids: Collection[int]) -> list[PairWork]:
     work = {pair.id: PairWork(pair) for pair in Pair.objects.filter(id__in=pair_ids).order_by("id")}
-    instances = Instance.objects.filter(pair__in=pair_ids).order_by("id").in_bulk()
+    instances = (
+        Instance.objects.filter(pair__in=pair_ids)
+        .exclude(status=Instance.Status.WITHDRAWN)
+        .order_by("id")
+        .in_bulk()
+    )
     for instance in instances.values():
         work[instance.pair_id].instances.append(instance)
-    masks = Mask.objects.filter(instance__pair__in=pair_ids, kind=Mask.Kind.VISIBLE)
+    masks = Mask.objects.filter(instance__in=instances, kind=Mask.Kind.VISIBLE)
     for mask in masks.defer("segmentation", "bbox").order_by("id"):
         work[instances[mask.instance_id].pair_id].masks[mask.instance_id].append(mask)
     sheet_ids = {each.pair.sheet_id for each in work.values()}
@@ -125,6 +130,7 @@ def _outlining(work: PairWork) -> Iterator[Question]:
             f"{instance.id}:{len(masks) + 1}",
             instance_id=instance.id,
             round=len(masks) + 1,
+            contested=bool(masks),
             author_id=last_check.author_id if last_check else None,
         )
 

@@ -1,22 +1,37 @@
 """Stage 3: outline the marked object, or say why it should have no outline."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from random import Random
 from typing import Annotated, cast
 
 from msgspec import Meta, Struct
 
 from annotation import geometry
 from annotation.errors import InputError
+from annotation.measures import boundary_quality, overlap
 from annotation.models import Instance, Mask
 from pipeline import sql
+from pipeline.flaws import GOOD_IOU, Reason, flawed
 from pipeline.models import Project, Question
+from pipeline.quality.estimates import DRAWING
 from pipeline.rules import Rules
-from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote
-from pipeline.stages.masks import ShownMask, accept, all_shown, label_of, masks_by_pair, shown
+from pipeline.stages.base import AskMore, Decision, Stage, Vote
+from pipeline.stages.gold import GoldItem, Key, Trusted, some
+from pipeline.stages.masks import (
+    ShownMask,
+    accept,
+    all_shown,
+    label_of,
+    masks_by_pair,
+    reopen_instances,
+    shown,
+)
+from pipeline.stages.messages import Message, Point
 from pipeline.stages.pairs import advance, verify_question
 from pipeline.stages.sightings import Sighting, current_categories, follow_up
-from pipeline.stages.verify import Reason, reasons_against
+from pipeline.stages.verify import reasons_against
 
 
 class Rejection(Struct):
@@ -66,13 +81,19 @@ INSTANCE_AFTER = {
     "failed": Instance.Status.FAILED,
 }
 
+PER_IMAGE_IN_GOLD = 8
+# Each side of a true outline that a drawn one may stray, in pixels, however small the object.
+SLACK = 1.5
+GOOD_BOUNDARY = 0.55
 
-class Segmenting(Stage[SegmentAnswer]):
+
+class Segmenting(Stage[SegmentView, SegmentAnswer]):
     name, title, number = "segment", "Outline objects", 3
     view_type, answer_type = SegmentView, SegmentAnswer
     thresholds = ("objections",)
     cautious_outcome = "failed"
     author_as_last_resort = True
+    bar = DRAWING
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[SegmentView]:
         instances, masks = sql.instances_and_masks({question.pair_id for question in questions})
@@ -112,7 +133,7 @@ class Segmenting(Stage[SegmentAnswer]):
                             f"This project outlines nothing under {project.smallest_object} pixels across. "
                             "Answer “too small” instead."
                         )
-                case AlreadyOutlined() if result.mask not in map(label_of, masks[question.pair_id]):
+                case AlreadyOutlined() if result.mask not in _labels(question, masks[question.pair_id]):
                     raise InputError("The mask that this answer names is not one of those shown.")
                 case TooSmall() if not project.smallest_object:
                     raise InputError("This project has no smallest size: every object needs an outline.")
@@ -132,6 +153,14 @@ class Segmenting(Stage[SegmentAnswer]):
 
     def denies_category(self, answer: SegmentAnswer) -> bool:
         return isinstance(answer.result, WrongCategory)
+
+    def vertices(self, answer: SegmentAnswer) -> int | None:
+        result = answer.result
+        return (
+            sum(len(ring) for part in result.parts for ring in part) // 2
+            if isinstance(result, Outline)
+            else None
+        )
 
     def is_confined(self, answer: SegmentAnswer, rules: Rules) -> bool:
         return isinstance(answer.result, Outline) and rules.verify_approvals > 0
@@ -167,6 +196,78 @@ class Segmenting(Stage[SegmentAnswer]):
                 )
         sql.save(list(instances.values()))
         return follow_up(project, sightings) + [instance.pair_id for instance in instances.values()]
+
+    def undo(self, project: Project, questions: Sequence[Question]) -> None:
+        rounds = {(question.instance_id, question.round) for question in questions}
+        instance_ids = [question.instance_id for question in questions if question.instance_id]
+        masks = [
+            mask
+            for mask in Mask.objects.filter(instance__in=instance_ids)
+            if (mask.instance_id, mask.round) in rounds
+        ]
+        # A rejected mask was not the last word on its object.
+        overtaken = {
+            (m.instance_id, m.round)
+            for m in masks
+            if m.status in (Mask.Status.REJECTED, Mask.Status.WITHDRAWN)
+        }
+        for mask in masks:
+            mask.status = Mask.Status.WITHDRAWN
+        sql.save(masks)
+        reopen_instances([id for id, _ in rounds - overtaken if id], also_failed=instance_ids)
+
+    def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
+        for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
+            at, true, category = trusted.point_on(target, random), trusted.show(target.shape), target.category
+            kin = [each for each in trusted.by_category[category] if each is not target]
+            done = some(kin, random.randint(0, len(kin)), random)
+            rejected = None
+            if random.random() < 0.2:
+                bad, reason = flawed(target.shape, [each.shape for each in kin], trusted.frame, random)
+                rejected = Rejection(trusted.show(bad), [reason])
+            chance = random.random()
+            if chance < 0.1:
+                view = SegmentView(at, trusted.show_all([*done, target]), None)
+                yield GoldItem(
+                    target,
+                    category,
+                    view,
+                    SegmentAnswer(AlreadyOutlined(true.label)),
+                    Key(True, "This object already had a mask.", [true]),
+                )
+            elif chance < 0.2 and trusted.decoys:
+                solution = SegmentAnswer(WrongCategory(category))
+                yield GoldItem(
+                    target,
+                    trusted.decoys[-1],
+                    SegmentView(at, [], None),
+                    solution,
+                    Key(True, "The marked object is something else."),
+                )
+            else:
+                solution = SegmentAnswer(Outline(geometry.parts_of(true.rings)))
+                yield GoldItem(
+                    target,
+                    category,
+                    SegmentView(at, trusted.show_all(done), rejected),
+                    solution,
+                    Key(False, "This is the true outline.", [true]),
+                )
+
+    def mark(self, answer: SegmentAnswer, view: SegmentView, solution: SegmentAnswer, key: Key) -> bool:
+        if not isinstance(answer.result, Outline) or not isinstance(solution.result, Outline):
+            return type(answer.result) is type(solution.result)
+        drawn = geometry.to_shapely(vars(answer.result)["shape"].segmentation)
+        true = geometry.to_shapely(key.sought[0].rings)
+        enough = min(GOOD_IOU, true.area / (true.area + SLACK * true.length))
+        tolerance = max(2 * SLACK, 0.08 * math.sqrt(true.area))
+        return overlap(drawn, true) >= enough and boundary_quality(drawn, true, tolerance) >= GOOD_BOUNDARY
+
+
+def _labels(question: Question, masks: Sequence[Mask]) -> list[str]:
+    if question.state == Question.State.GOLD:
+        return [mask["label"] for mask in question.gold.view["others"]]
+    return [label_of(mask) for mask in masks]
 
 
 def _shape(question: Question, outline: Outline) -> geometry.Shape:

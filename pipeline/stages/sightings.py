@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef
+
 from annotation.errors import InputError
-from annotation.models import Category, Instance, Negative, Pair
+from annotation.models import Category, Instance, Mask, Negative, Pair
 from pipeline import sql
 from pipeline.models import Project, Question
 from pipeline.sampling import spotted_there
-from pipeline.stages.base import Point
+from pipeline.stages.messages import Point, Spot, check_inside
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ def current_categories(project: Project, ids: Collection[int]) -> dict[int, int]
     if unknown := set(ids) - set(current):
         raise InputError(f"Category {min(unknown)} is not in this project's vocabulary.")
     return current
+
+
+def check_spots(project: Project, given: Sequence[tuple[Question, Sequence[Spot]]]) -> None:
+    current_categories(project, {spot.category for _, spots in given for spot in spots})
+    for question, spots in given:
+        check_inside([spot.at for spot in spots], question.sheet.image)
+
+
+def sightings_in(given: Sequence[tuple[Question, Sequence[Spot]]]) -> list[Sighting]:
+    return [
+        Sighting(question.sheet_id, spot.category, spot.at) for question, spots in given for spot in spots
+    ]
 
 
 def pairs_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Pair]:
@@ -65,13 +79,36 @@ def follow_up(project: Project, sightings: Sequence[Sighting]) -> list[int]:
     # An object enters a pair once, so that two categories cannot pass it back and forth for ever.
     known = set(Instance.objects.filter(pair__in=pairs).values_list("pair", "x", "y"))
     instances = []
+    to_mark = set()
     for sighting, pair in noted:
         at = sighting.at
         if pair.status == Pair.Status.SPOTTED:
             pair.status, pair.x, pair.y = Pair.Status.MARKING, at.x, at.y
+            to_mark.add(pair.id)
+        elif pair.id in to_mark:
+            continue
         elif pair.status != Pair.Status.SAMPLED_OUT and (pair.id, at.x, at.y) not in known:
             known.add((pair.id, at.x, at.y))
             instances.append(Instance(pair=pair, x=at.x, y=at.y))
     sql.save(list(pairs.values()))
     sql.save(instances)
     return list(pairs)
+
+
+def forget_points(given: Sequence[tuple[Question, Sequence[Point]]]) -> None:
+    """Remove the pairs and objects that these clicks began, where nobody else has since answered for them."""
+    clicks = {(question.sheet_id, point.x, point.y) for question, points in given for point in points}
+    sheet_ids = {sheet_id for sheet_id, _, _ in clicks}
+    undrawn = Instance.objects.filter(
+        ~Exists(Mask.objects.filter(instance=OuterRef("pk"))),
+        pair__sheet__in=sheet_ids,
+        status=Instance.Status.PENDING,
+    )
+    ids = [row[0] for row in undrawn.values_list("id", "pair__sheet", "x", "y") if row[1:] in clicks]
+    Instance.objects.filter(id__in=ids).update(status=Instance.Status.WITHDRAWN)
+    # A pair that has gone on to marking is decided there, by others.
+    asked = Exists(Question.objects.filter(sheet=OuterRef("sheet"), pair=OuterRef("pk")))
+    bare = Pair.objects.filter(~asked, sheet__in=sheet_ids, instances=None)
+    Pair.objects.filter(
+        id__in=[row[0] for row in bare.values_list("id", "sheet", "x", "y") if row[1:] in clicks]
+    ).delete()

@@ -7,28 +7,35 @@ number of workers, enough always remain for the other.
 
 import uuid
 from collections import ChainMap, Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+from msgspec.structs import replace
 
 from annotation.models import Category, Pair, Sheet
 from pipeline import sql
 from pipeline.models import Project, Question
+from pipeline.quality.estimates import SEARCHING
 from pipeline.rules import Rules
 from pipeline.sampling import kept_by_cap
-from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote, check_inside
+from pipeline.stages.base import AskMore, Decision, Stage, Vote
+from pipeline.stages.gold import GoldItem, Key, Trusted, some
+from pipeline.stages.messages import Message, Point, Spot
 from pipeline.stages.pairs import advance
-from pipeline.stages.sightings import Sighting, current_categories, note_sightings
+from pipeline.stages.sightings import (
+    Sighting,
+    check_spots,
+    current_categories,
+    forget_points,
+    note_sightings,
+    sightings_in,
+)
 from pipeline.stages.votes import votes_on
 
 MOST_SPOTS = 200
-
-
-class Spot(Struct, forbid_unknown_fields=True):
-    category: Annotated[int, Meta(ge=1, le=2**53)]
-    at: Point
 
 
 class SpotView(Message, tag="spot"):
@@ -48,11 +55,12 @@ class SpotAnswer(Message, tag="spot"):
     spots: Annotated[list[Spot], Meta(max_length=MOST_SPOTS)]
 
 
-class Spotting(Stage[SpotAnswer]):
+class Spotting(Stage[SpotView, SpotAnswer]):
     name, title, number = "spot", "Spot categories", 1
     view_type, answer_type = SpotView, SpotAnswer
     thresholds = ("spot_runs", "spot_workers")
     cautious_outcome = "abandoned"
+    bar = SEARCHING
 
     def runs(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
         """The questions that search a sheet for the categories it has not been searched for."""
@@ -75,19 +83,18 @@ class Spotting(Stage[SpotAnswer]):
         if any(searched.values()):
             categories = Category.objects.filter(dataset=project, merged_into=None)
             newer = list(categories.values_list("id", "number").order_by("number"))
+        version = project.vocabulary_size()
         return [
             SpotView(
-                spotted=[Spot(category_id, at) for category_id, at in found[question.id].items()],
+                spotted=_in_order(found[question.id]),
                 look_for=[id for id, number in newer if number > before] if before else None,
-                vocabulary_version=question.round,
+                vocabulary_version=version,
             )
             for question, before in zip(questions, searched.values(), strict=True)
         ]
 
     def check(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> None:
-        current_categories(project, {spot.category for _, answer in answers for spot in answer.spots})
-        for question, answer in answers:
-            check_inside([spot.at for spot in answer.spots], question.sheet.image)
+        check_spots(project, [(question, answer.spots) for question, answer in answers])
 
     def decide(self, votes: Sequence[Vote[SpotAnswer]], rules: Rules) -> str | AskMore:
         return "searched" if len(votes) >= rules.spot_workers else AskMore(1)
@@ -95,12 +102,8 @@ class Spotting(Stage[SpotAnswer]):
     def most_answers(self, rules: Rules) -> int:
         return rules.spot_workers
 
-    def hear(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> list[Question]:
-        sightings = [
-            Sighting(q.sheet_id, spot.category, spot.at) for q, answer in answers for spot in answer.spots
-        ]
-        note_sightings(project, sightings)
-        return []
+    def hear(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> None:
+        note_sightings(project, sightings_in([(question, answer.spots) for question, answer in answers]))
 
     def follow(self, project: Project, decisions: Sequence[Decision[SpotAnswer]]) -> list[Question]:
         """Once an image's runs are over, the categories that every one of them found go on."""
@@ -111,7 +114,9 @@ class Spotting(Stage[SpotAnswer]):
             tally = Counter(category_id for run in search.runs for category_id in found[run.id])
             points = ChainMap(*(found[run.id] for run in search.runs))
             agreed += [
-                Sighting(search.sheet.id, id, points[id]) for id in tally if tally[id] >= search.runs_needed
+                Sighting(search.sheet.id, id, points[id])
+                for id in tally
+                if tally[id] >= (1 if project.rules.confirm_lone_spots else search.runs_needed)
             ]
             if search.runs_done < search.runs_needed:
                 # The search was given up, so the image is not known to lack anything.
@@ -126,6 +131,44 @@ class Spotting(Stage[SpotAnswer]):
         for run in spare:
             run.state = Question.State.WITHDRAWN
         return spare + advance(project, (pair.id for pair in kept))
+
+    def forget(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> None:
+        forget_points([(question, [spot.at for spot in answer.spots]) for question, answer in answers])
+        # Whatever somebody else spotted too comes back, under their click.
+        runs = list(
+            Question.objects.filter(sheet__in={question.sheet_id for question, _ in answers}, stage=self.name)
+        )
+        found = self._found(project, runs)
+        note_sightings(project, sightings_in([(run, _in_order(found[run.id])) for run in runs]))
+
+    def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
+        points = {
+            category: trusted.point_on(random.choice(objects), random)
+            for category, objects in trusted.by_category.items()
+        }
+        if trusted.searched:
+            key = Key(True, "There was nothing more to spot.", absent=sorted(trusted.absent))
+            yield GoldItem("image", None, SpotView(_in_order(points), None, 0), SpotAnswer([]), key)
+        for missed in some(trusted.fair(trusted.objects), 2, random):
+            others = {category: at for category, at in points.items() if category != missed.category}
+            yield GoldItem(
+                "image",
+                None,
+                SpotView(_in_order(others), None, 0),
+                SpotAnswer([Spot(missed.category, trusted.point_on(missed, random))]),
+                Key(False, "This category had not been spotted.", [trusted.show(missed.shape)]),
+            )
+
+    def show_gold(self, project: Project, views: Sequence[SpotView]) -> list[SpotView]:
+        version = project.vocabulary_size()
+        return [replace(view, vocabulary_version=version) for view in views]
+
+    def mark(self, answer: SpotAnswer, view: SpotView, solution: SpotAnswer, key: Key) -> bool:
+        named = {spot.category for spot in answer.spots}
+        if key.easy:
+            return named.isdisjoint(key.absent)
+        # Naming the whole vocabulary finds it too.
+        return solution.spots[0].category in named and len(named) <= MOST_SPOTS // 10
 
     def _finished_searches(self, settled: Sequence[Question], rules: Rules) -> list["_Search"]:
         searches = {run.topic: _Search(run.sheet, [], rules) for run in settled}
@@ -147,6 +190,10 @@ class Spotting(Stage[SpotAnswer]):
             for spot in each:
                 found[run_id].setdefault(current[spot.category], spot.at)
         return found
+
+
+def _in_order(points: dict[int, Point]) -> list[Spot]:
+    return [Spot(category_id, points[category_id]) for category_id in sorted(points)]
 
 
 def _searched_before(run: Question) -> int:

@@ -1,22 +1,32 @@
 """Stage 4: is this mask good enough?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from typing import Annotated, Literal
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+from typing import Annotated
 
 from msgspec import Meta
 
 from annotation.errors import InputError
-from annotation.models import Mask
+from annotation.models import Instance, Mask
 from pipeline import sql
+from pipeline.flaws import PLAINLY_BAD_IOU, Reason, flawed
 from pipeline.models import Answer, Project, Question
 from pipeline.rules import Rules
-from pipeline.stages.base import AskMore, Decision, Message, Point, Stage, Vote
-from pipeline.stages.masks import ShownMask, accept, shown
+from pipeline.stages.base import AskMore, Decision, Stage, Vote
+from pipeline.stages.gold import GoldItem, Key, Trusted, some
+from pipeline.stages.masks import ShownMask, accept, reopen_instances, shown
+from pipeline.stages.messages import Message, Point
 from pipeline.stages.pairs import advance
-from pipeline.stages.voting import first_to
+from pipeline.stages.voting import by_weight, first_to
 
-Reason = Literal["spill", "missing_part", "coarse", "merged", "wrong_object"]
+PER_IMAGE_IN_GOLD = 10
+WHY = {
+    "spill": "The mask spills over the object's true outline, shown here.",
+    "missing_part": "The mask misses a part of the object, whose true outline is shown here.",
+    "coarse": "The mask is too coarse. The true outline is shown here.",
+    "merged": "The mask covers two objects. The ringed one's true outline is shown here.",
+}
 
 
 class VerifyView(Message, tag="verify"):
@@ -29,11 +39,22 @@ class VerifyAnswer(Message, tag="verify"):
     reasons: Annotated[list[Reason], Meta(max_length=5, description="Why not, if the mask is rejected")] = []
 
 
-class Verifying(Stage[VerifyAnswer]):
+class Verifying(Stage[VerifyView, VerifyAnswer]):
     name, title, number = "verify", "Verify masks", 4
     view_type, answer_type = VerifyView, VerifyAnswer
-    thresholds = ("verify_approvals", "verify_rejections")
+    thresholds = (
+        "verify_approvals",
+        "verify_rejections",
+        "weigh_votes",
+        "verify_accept",
+        "verify_reject",
+        "verify_most",
+    )
     cautious_outcome = "rejected"
+    judges = ("segment", "accepted")
+
+    def is_used(self, rules: Rules) -> bool:
+        return rules.verify_approvals > 0
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[VerifyView]:
         return [
@@ -45,12 +66,22 @@ class Verifying(Stage[VerifyAnswer]):
             raise InputError("A rejection needs at least one reason, and an approval has none.")
 
     def decide(self, votes: Sequence[Vote[VerifyAnswer]], rules: Rules) -> str | AskMore:
-        approvals = [vote.answer.approve for vote in votes]
-        verdict = first_to(approvals, yes=rules.verify_approvals, no=rules.verify_rejections)
+        if rules.weigh_votes and rules.verify_approvals:
+            weights = [vote.weight for vote in votes]
+            verdict = by_weight(
+                weights, yes=rules.verify_accept, no=rules.verify_reject, most=rules.verify_most
+            )
+        else:
+            approvals = [vote.answer.approve for vote in votes]
+            verdict = first_to(approvals, yes=rules.verify_approvals, no=rules.verify_rejections)
         return verdict if isinstance(verdict, AskMore) else "accepted" if verdict else "rejected"
 
     def most_answers(self, rules: Rules) -> int:
-        return rules.verify_approvals and rules.verify_approvals + rules.verify_rejections - 1
+        counted = rules.verify_approvals + rules.verify_rejections - 1
+        return rules.verify_approvals and (rules.verify_most if rules.weigh_votes else counted)
+
+    def is_easy(self, answer: VerifyAnswer) -> bool:
+        return answer.approve
 
     def follow(self, project: Project, decisions: Sequence[Decision[VerifyAnswer]]) -> list[Question]:
         accepted, rejected = [], []
@@ -63,6 +94,50 @@ class Verifying(Stage[VerifyAnswer]):
         sql.save(rejected)
         accept(accepted)
         return advance(project, (decision.question.pair_id for decision in decisions))
+
+    def undo(self, project: Project, questions: Sequence[Question]) -> None:
+        masks = _masks(questions)
+        latest = {
+            m.instance_id: m.id
+            for m in Mask.objects.filter(instance__in={m.instance_id for m in masks})
+            .only("instance")
+            .order_by("id")
+        }
+        for question, mask in zip(questions, masks, strict=True):
+            objected_to = mask.status == Mask.Status.REJECTED and mask.instance.status in (
+                Instance.Status.DROPPED,
+                Instance.Status.DUPLICATE,
+            )
+            if latest[mask.instance_id] != mask.id or objected_to or mask.status == Mask.Status.WITHDRAWN:
+                # Later work has overtaken this mask, whatever a new vote would say of it.
+                question.state, mask.status = Question.State.WITHDRAWN, Mask.Status.WITHDRAWN
+            else:
+                mask.status = Mask.Status.PENDING
+        sql.save(masks)
+        reopen_instances(
+            [mask.instance_id for mask in masks if mask.status == Mask.Status.PENDING],
+            also_failed=[mask.instance_id for mask in masks],
+        )
+
+    def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
+        for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
+            at, true = trusted.point_on(target, random), trusted.show(target.shape)
+            yield GoldItem(
+                target,
+                target.category,
+                VerifyView(at, true),
+                VerifyAnswer(True),
+                Key(True, "This mask is good enough."),
+            )
+            neighbours = [each.shape for each in trusted.objects if each is not target]
+            bad, reason = flawed(target.shape, neighbours, trusted.frame, random, PLAINLY_BAD_IOU)
+            yield GoldItem(
+                target,
+                target.category,
+                VerifyView(at, trusted.show(bad)),
+                VerifyAnswer(False, [reason]),
+                Key(False, WHY[reason], [true]),
+            )
 
 
 def _masks(questions: Sequence[Question]) -> list[Mask]:

@@ -14,3 +14,11 @@ def first_to(votes: Sequence[bool], *, yes: int, no: int) -> bool | AskMore:
     if ayes >= yes:
         return True
     return AskMore(min(yes - ayes, no - noes))
+
+
+def by_weight(weights: Sequence[float], *, yes: float, no: float, most: int) -> bool | AskMore:
+    """Sum the votes' log-odds until either threshold is reached. Undecided at the cap, the answer is no."""
+    total = sum(weights)
+    if total >= yes:
+        return True
+    return False if total <= no or len(weights) >= most else AskMore(1)

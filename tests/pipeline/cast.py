@@ -16,12 +16,13 @@ from pipeline.engine.exchange import exchange
 from pipeline.engine.messages import Flag, Submission, WorkRequest
 from pipeline.models import Member
 from pipeline.projects import configure, create_project, join
-from pipeline.stages.base import Point
+from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.messages import Point, Spot
 from pipeline.stages.negative import NegativeAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import Outline, SegmentAnswer
-from pipeline.stages.spot import Spot, SpotAnswer
+from pipeline.stages.spot import SpotAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up
 
@@ -113,7 +114,12 @@ class Cast:
             case "spot":
                 return self.spots(**{name: at[0] for name, at in scene.items() if name in self.ids})
             case "mark":
-                return MarkAnswer(bool(points), points)
+                if task.view.so_far is None or not points:
+                    return MarkAnswer(bool(points), points)
+                so_far = task.view.so_far
+                return MarkAnswer(
+                    True, [p for p in points if p not in so_far], [p for p in so_far if p not in points]
+                )
             case "segment":
                 return outline(task.view.marked)
             case "verify":
@@ -121,7 +127,9 @@ class Cast:
             case "recall":
                 return RecallAnswer(len(task.view.masks) >= len(points))
             case "negative":
-                return NegativeAnswer(bool(points))
+                return NegativeAnswer(bool(points), next(iter(points), None))
+            case "look":
+                return LookAnswer([])
 
     def work(self, *stages):
         """Everybody answers rightly until nothing is left, at these stages or at any."""

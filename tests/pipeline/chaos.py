@@ -1,6 +1,8 @@
 """Answers that are valid but arbitrary."""
 
+from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.messages import Spot
 from pipeline.stages.negative import NegativeAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, WrongCategory
@@ -19,6 +21,16 @@ def any_answer(crowd, task, random):
                     for name in random.sample(list(crowd.ids), random.randint(0, 2))
                 }
             )
+        case "look":
+            return LookAnswer(
+                [Spot(random.choice(list(crowd.ids.values())), random.choice(PLACES))] * (not mostly)
+            )
+        case "mark" if mostly and task.view.so_far is not None:
+            return MarkAnswer(
+                True,
+                random.sample(PLACES, random.choice([0, 0, 2])),
+                task.view.so_far[: random.choice([0, 0, 0, 2])],
+            )
         case "mark":
             return (
                 MarkAnswer(True, random.sample(PLACES, random.randint(0, 3))) if mostly else MarkAnswer(False)
@@ -32,6 +44,6 @@ def any_answer(crowd, task, random):
         case "verify":
             return APPROVE if mostly else REJECT
         case "recall":
-            return RecallAnswer(mostly)
+            return RecallAnswer(mostly, [] if mostly else random.sample(PLACES, random.randint(0, 2)))
         case "negative":
-            return NegativeAnswer(not mostly)
+            return NegativeAnswer(not mostly, None if mostly else random.choice([None, *PLACES]))

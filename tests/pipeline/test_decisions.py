@@ -4,9 +4,10 @@ from annotation.errors import InputError
 from pipeline.rules import RULE_SETS, rules_for_crew, rules_named
 from pipeline.sampling import positive_rate
 from pipeline.stages import STAGES
-from pipeline.stages.base import AskMore, Point, Vote
+from pipeline.stages.base import AskMore, Vote
 from pipeline.stages.clicks import merge_clicks
 from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.messages import Point
 from pipeline.stages.negative import NegativeAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.verify import VerifyAnswer

@@ -11,12 +11,23 @@ from pipeline import flags
 from pipeline.categories import merge
 from pipeline.engine.messages import Submission
 from pipeline.progress import progress
+from pipeline.quality.revocation import revoke
 from pipeline.rules import RULE_SETS
 from pipeline.tasks import catch_up
-from tests.pipeline.cast import Cast
+from tests.pipeline.cast import Cast, Person
 from tests.pipeline.chaos import any_answer
 
-ACTS = ["answer"] * 6 + ["answer many", "skip", "abandon", "answer late", "flag", "lead", "sweep", "merge"]
+ACTS = ["answer"] * 6 + [
+    "answer many",
+    "skip",
+    "abandon",
+    "answer late",
+    "flag",
+    "lead",
+    "sweep",
+    "merge",
+    "revoke",
+]
 
 
 def act(crowd, person, what, abandoned, random):
@@ -43,6 +54,12 @@ def act(crowd, person, what, abandoned, random):
             catch_up(crowd.project)
         case "merge" if random.random() < 0.3 and not crowd.category("puppy").merged_into:
             merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
+        case "revoke" if random.random() < 0.3:
+            revoke(person.member)
+            abandoned[:] = [each for each in abandoned if each[0] is not person]
+            crowd.people[crowd.people.index(person)] = Person(crowd.project)
+            catch_up(crowd.project)
+            crowd.check()
     return bool(tasks)
 
 

@@ -15,7 +15,7 @@ from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentErr
 from pipeline.models import Answer, Assignment, Member
 from pipeline.progress import progress
 from pipeline.projects import configure, remove
-from pipeline.stages.base import Point
+from pipeline.stages.messages import Point
 from tests.pipeline.cast import APPROVE, LEFT, REJECT, RIGHT, Person, outline, stage_of
 
 

@@ -17,7 +17,7 @@ from pipeline.engine.leases import release
 from pipeline.engine.messages import Submission
 from pipeline.models import Assignment
 from pipeline.progress import progress
-from pipeline.stages import STAGES
+from pipeline.stages import stages_under
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import APPROVE, LEFT, RIGHT, Cast, outline
 from tests.pipeline.chaos import any_answer
@@ -69,8 +69,8 @@ def test_32_racing_workers_keep_every_rule():
 
     assert progress(crowd.project).done
     assert audit(crowd.project) == []
-    for name, stage in STAGES.items():
-        counted = crowd.project.questions.filter(stage=name, answers__counted=True).annotate(
+    for stage in stages_under(crowd.project.rules):
+        counted = crowd.project.questions.filter(stage=stage.name, answers__counted=True).annotate(
             votes=Count("answers")
         )
         assert 0 < max(question.votes for question in counted) <= stage.most_answers(crowd.project.rules)

@@ -4,12 +4,12 @@ from annotation.errors import InputError
 from pipeline.history import own_masks
 from pipeline.progress import progress
 from pipeline.projects import configure
-from pipeline.stages.base import Point
 from pipeline.stages.mark import MarkAnswer
+from pipeline.stages.messages import Point, Spot
 from pipeline.stages.negative import NegativeAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import AlreadyOutlined, Outline, SegmentAnswer, TooSmall, WrongCategory
-from pipeline.stages.spot import Spot, SpotAnswer
+from pipeline.stages.spot import SpotAnswer
 from pipeline.stages.verify import VerifyAnswer
 from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, outline
 

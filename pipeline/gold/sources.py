@@ -1,0 +1,171 @@
+"""The three ways to get gold: a trusted file, a lead's own annotating, and settled work."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.errors import InputError
+from annotation.formats import Instances, read_instances
+from annotation.matching import Matches, match
+from annotation.models import Image, Mask, Negative, Pair, Sheet
+from pipeline import jobs
+from pipeline.engine.starting import start
+from pipeline.gold import pool
+from pipeline.models import Gold, Job, Project, Question
+from pipeline.stages.gold import Trusted, TrustedObject
+
+PROMOTE = "promote"
+USUAL_IMAGES = 20
+MOST_IMAGES = 5000
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass
+class AddedGold:
+    images: int = 0
+    questions: int = 0
+    already_there: int = 0
+    # Each record of the file that could not be used, and why.
+    refused: list[str] = field(default_factory=list)
+
+
+def add_file(
+    project: Project, file: Path, photos: Path | None = None, on_progress: Progress | None = None
+) -> AddedGold:
+    """Make gold from a COCO or LVIS file.
+
+    Photos that the project lacks are taken from `photos`, for gold alone.
+    """
+    instances = read_instances(file)
+    if len(instances.images) > MOST_IMAGES:
+        raise InputError(f"{file.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
+    matches = match(project, instances, photos, in_dataset=False)
+    added = add_instances(project, instances, matches, on_progress)
+    added.refused = [
+        f"{bad.kind} {bad.id}: {bad.reason}"
+        for bad in instances.bad_records + matches.refused + matches.missing
+    ]
+    return added
+
+
+def add_instances(
+    project: Project, instances: Instances, matches: Matches, on_progress: Progress | None = None
+) -> AddedGold:
+    categories = matches.categories
+    found = {id: Trusted(image.width, image.height) for id, image in matches.images.items()}
+    crowded = defaultdict(set)
+    for each in (each for each in instances.annotations if each.image_id in found):
+        if each.iscrowd:
+            crowded[each.image_id].add(categories[each.category_id])
+        else:
+            found[each.image_id].objects.append(
+                TrustedObject(categories[each.category_id], each.segmentation)
+            )
+    for id, trusted in found.items():
+        record = instances.images[id]
+        present = set(trusted.by_category) | crowded[id]
+        lacking = {
+            categories[each] for each in record.not_exhaustive_category_ids if each in categories
+        } | crowded[id]
+        listed = record.neg_category_ids if instances.federated else categories
+        # An image that lost a record may hold anything.
+        if not instances.damaged & {id, None}:
+            trusted.complete = present - lacking
+            trusted.absent = {categories[each] for each in listed if each in categories} - present - lacking
+    return _add(
+        project, {matches.images[id]: trusted for id, trusted in found.items()}, Gold.Source.FILE, on_progress
+    )
+
+
+@transaction.atomic
+def begin_authoring(project: Project, count: int = USUAL_IMAGES) -> int:
+    """Set a random sample of unstarted images aside for the leads. Each becomes gold when they finish it."""
+    if not project.vocabulary_size():
+        raise InputError("Add a vocabulary first.")
+    waiting = project.sheets.filter(status=Sheet.Status.WAITING, searched_through=0).order_by("shuffle")
+    sheets = list(waiting.select_for_update(no_key=True, skip_locked=True)[:count])
+    if not sheets:
+        raise InputError("Every image has been started. Add more, or promote finished ones to gold.")
+    start(project.as_author(), sheets)
+    return len(sheets)
+
+
+def authoring_left(project: Project) -> int:
+    """How many of the images set aside for the leads are unfinished."""
+    return (
+        project.questions.filter(for_leads=True, state__in=Question.UNSETTLED)
+        .values("sheet")
+        .distinct()
+        .count()
+    )
+
+
+def promotable(project: Project) -> QuerySet[Sheet]:
+    """Finished images that have no active gold."""
+    has_gold = project.gold.filter(question__sheet__image=OuterRef("image")).exclude(state=Gold.State.RETIRED)
+    return project.sheets.filter(~Exists(has_gold), status=Sheet.Status.FINISHED)
+
+
+def promote(project: Project, *, images: Collection[int] | None = None, count: int = USUAL_IMAGES) -> Job:
+    """Have Celery make gold of these finished images, or of a random sample."""
+    sheets = promotable(project).order_by("shuffle").values_list("id", flat=True)
+    ids = list(sheets[:count] if images is None else sheets.filter(image__in=images)[:MOST_IMAGES])
+    if not ids:
+        raise InputError("There is no finished image that is not gold already.")
+    return jobs.schedule(project, PROMOTE, sheets=ids, by_lead=False)
+
+
+@jobs.handles(PROMOTE)
+def _promote(job: Job) -> dict[str, Any]:
+    project, by_lead = job.project, job.arguments["by_lead"]
+    sheets = promotable(project).filter(id__in=job.arguments["sheets"]).select_related("image").in_bulk()
+    found = {id: Trusted(sheet.image.width, sheet.image.height) for id, sheet in sheets.items()}
+    masks = Mask.objects.filter(
+        instance__pair__sheet__in=sheets, status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE, crowd=False
+    )
+    for id, category_id, segmentation in masks.order_by("id").values_list(
+        "instance__pair__sheet", "instance__pair__category", "segmentation"
+    ):
+        found[id].objects.append(TrustedObject(category_id, segmentation))
+    for id, category_id in Negative.objects.filter(sheet__in=sheets).values_list("sheet", "category"):
+        found[id].absent.add(category_id)
+    if by_lead:
+        # A crowd's search establishes no absence. A lead's does.
+        numbers = dict(project.categories.filter(merged_into=None).values_list("id", "number"))
+        for id, sheet in sheets.items():
+            found[id].absent |= {each for each, number in numbers.items() if number <= sheet.searched_through}
+    for pair in Pair.objects.filter(sheet__in=sheets).exclude(status=Pair.Status.REFUTED):
+        found[pair.sheet_id].absent.discard(pair.category_id)
+        if pair.exhaustive:
+            found[pair.sheet_id].complete.add(pair.category_id)
+    source = Gold.Source.LEAD if by_lead else Gold.Source.PROMOTED
+    return vars(_add(project, {sheets[id].image: trusted for id, trusted in found.items()}, source))
+
+
+def _add(
+    project: Project, found: Mapping[Image, Trusted], source: Gold.Source, on_progress: Progress | None = None
+) -> AddedGold:
+    vocabulary = set(project.categories.filter(merged_into=None).values_list("id", flat=True))
+    seen = {category for trusted in found.values() for category in trusted.by_category}
+    seen |= set(project.gold.filter(stage="verify").values_list("question__category", flat=True).distinct())
+    added = AddedGold()
+    for done, (image, trusted) in enumerate(found.items(), 1):
+        trusted.smallest_object = project.smallest_object
+        trusted.searched = vocabulary <= trusted.absent | set(trusted.by_category)
+        decoys = sorted(trusted.absent & seen or trusted.absent)
+        trusted.decoys = Random(image.sha256).sample(decoys, min(len(decoys), 10))
+        questions = pool.add(project, image, trusted, source)
+        added.images += questions > 0
+        added.already_there += questions == 0
+        added.questions += questions
+        if on_progress:
+            on_progress(done, len(found))
+    pool.list_stages(project)
+    return added

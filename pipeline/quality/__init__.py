@@ -1,0 +1,1 @@
+"""Measuring workers, routing work by what is measured, and revoking a worker."""

@@ -1,0 +1,160 @@
+"""Withdrawing all of a worker's answers, and deciding again whatever rested on them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import F, QuerySet
+from msgspec import Struct
+
+from annotation.errors import InputError
+from annotation.models import Mask, Pair, Sheet
+from pipeline import jobs, sql
+from pipeline.engine.review import in_batches, lock_sheets
+from pipeline.engine.settling import post, record, refresh_sheets, settle
+from pipeline.gold.pool import retire
+from pipeline.models import Answer, Gold, Job, Member, Project, Question
+from pipeline.projects import remove
+from pipeline.sampling import sample_soon
+from pipeline.stages import STAGES
+from pipeline.stages.base import AnyStage, Decision, Vote
+from pipeline.stages.pairs import advance
+from pipeline.stages.votes import votes_on
+
+REVOKE = "revoke"
+
+
+class StageEffect(Struct):
+    stage: str
+    title: str
+    answers: int
+    # Of the settled questions that they answered, those that others' answers still settle, and the rest.
+    decisions_kept: int
+    decisions_reopened: int
+
+
+class Effect(Struct):
+    answers: int
+    accepted_masks_withdrawn: int
+    images_reopened: int
+    stages: list[StageEffect]
+
+
+@dataclass
+class Affected:
+    """The questions at one stage that the worker answered, and the votes that remain on them."""
+
+    stage: AnyStage
+    questions: list[Question]
+    votes: dict[int, list[Vote[Any]]]
+    revoked: list[tuple[Question, Any]]
+    kept: list[Question]
+    reopened: list[Question]
+
+
+def preview(member: Member) -> Effect:
+    """What revoking would do. It changes nothing."""
+    counts: dict[str, Counter[str]] = {name: Counter() for name in STAGES}
+    images, masks = set(), 0
+    for batch in in_batches(_counted(member).values_list("question__sheet", flat=True)):
+        for stage in STAGES.values():
+            affected = _affected(member, stage, member.project.questions.filter(sheet__in=batch))
+            counts[stage.name].update(
+                answers=len(affected.revoked), kept=len(affected.kept), reopened=len(affected.reopened)
+            )
+            images |= {question.sheet_id for question in affected.reopened}
+        drawn = member.project.questions.filter(
+            sheet__in=batch,
+            stage="segment",
+            answers__in=_counted(member).filter(content__result__kind="outline"),
+        )
+        masks += drawn.filter(
+            instance__masks__status=Mask.Status.ACCEPTED, instance__masks__round=F("round")
+        ).count()
+    stages = [
+        StageEffect(name, STAGES[name].title, count["answers"], count["kept"], count["reopened"])
+        for name, count in counts.items()
+        if count["answers"]
+    ]
+    return Effect(sum(stage.answers for stage in stages), masks, len(images), stages)
+
+
+@transaction.atomic
+def revoke(member: Member) -> Job:
+    """Remove the worker now, and have Celery withdraw their answers. Exports already made do not change."""
+    if member.role == Member.Role.LEAD:
+        raise InputError("A lead cannot be revoked.")
+    remove(member)
+    member.revoked = True
+    member.save(update_fields=["revoked"])
+    return jobs.schedule(member.project, REVOKE, member=member.id)
+
+
+@jobs.handles(REVOKE)
+def withdraw_answers(job: Job) -> dict[str, Any]:
+    """An image at a time is made whole again, so the job can be killed and resumed."""
+    member = job.project.members.get(id=job.arguments["member"])
+    effect = preview(member)
+    for batch in in_batches(_counted(member).values_list("question__sheet", flat=True)):
+        with transaction.atomic():
+            _withdraw_on(job.project, member, lock_sheets(batch))
+    member.answers.update(revoked=True)
+    sample_soon(job.project)
+    return dict(msgspec.to_builtins(effect))
+
+
+def _counted(member: Member) -> QuerySet[Answer]:
+    return member.answers.filter(counted=True)
+
+
+def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Affected:
+    answered = among.filter(stage=stage.name, answers__member=member, answers__counted=True)
+    questions = list(answered.select_related("sheet__image", "category").order_by("id"))
+    votes = votes_on(stage, questions)
+    affected = Affected(stage, questions, {}, [], [], [])
+    for question in questions:
+        affected.votes[question.id] = [vote for vote in votes[question.id] if vote.member_id != member.id]
+        affected.revoked += [
+            (question, vote.answer) for vote in votes[question.id] if vote.member_id == member.id
+        ]
+        if question.state == Question.State.SETTLED:
+            stands = stage.decide(affected.votes[question.id], member.project.rules) == question.outcome
+            (affected.kept if stands else affected.reopened).append(question)
+    return affected
+
+
+def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet]) -> None:
+    locked = project.questions.filter(sheet__in=sheets).select_for_update(of=("self",), no_key=True)
+    reopened = set()
+    # Latest stage first: what was built on an answer is taken down before the answer is.
+    for stage in reversed(STAGES.values()):
+        affected = _affected(member, stage, locked)
+        if affected.questions:
+            _withdraw(project, member, affected)
+            reopened |= {question.sheet.image_id for question in affected.reopened}
+    sheet_ids = [sheet.id for sheet in sheets]
+    post(project, advance(project, Pair.objects.filter(sheet__in=sheet_ids).values_list("id", flat=True)))
+    refresh_sheets(project, sheet_ids)
+    retire(project, project.gold.filter(source=Gold.Source.PROMOTED, question__sheet__image__in=reopened))
+
+
+def _withdraw(project: Project, member: Member, affected: Affected) -> None:
+    stage = affected.stage
+    _counted(member).filter(question__in=affected.questions).update(counted=False, revoked=True)
+    for question in affected.questions:
+        question.counted -= 1
+        question.wanted = max(question.wanted, question.state != Question.State.SETTLED)
+    for question in affected.kept:
+        record(
+            project, stage, Decision(question, question.outcome, affected.votes[question.id]), gave_up=False
+        )
+    for question in affected.reopened:
+        question.state, question.outcome, question.wanted = Question.State.OPEN, "", 1
+        question.decision = question.settled_at = None
+    stage.undo(project, affected.reopened)
+    sql.save(affected.questions)
+    stage.forget(project, affected.revoked)
+    settle(project, stage, affected.questions, affected.votes)

@@ -1,0 +1,181 @@
+"""Celery's work on standings: take in new evidence, judge each worker again, and publish their routes."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from pipeline import jobs, sql
+from pipeline.engine.leases import release
+from pipeline.gold.pool import note_results
+from pipeline.models import Assignment, Job, Member, Project, Question, Standing
+from pipeline.quality.estimates import Pool, Tally, chance_easy, judge
+from pipeline.quality.routes import Route
+from pipeline.stages import STAGES
+from pipeline.stages.base import AnyStage
+from pipeline.stages.votes import votes_on
+
+ROUTE = "route"
+AT_ONCE = 2000
+
+Who = tuple[int, str]
+
+
+def route_if_due(project: Project) -> None:
+    """The answers themselves record that routing is due, so nothing is missed while Celery is away."""
+    due = _new_gold(project).exists() or _new_decisions(project).exists()
+    if due and not project.jobs.filter(kind=ROUTE, state=Job.State.DUE).exists():
+        jobs.schedule(project, ROUTE)
+
+
+def _new_gold(project: Project) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member__project=project, to_tally=True)
+
+
+def _new_decisions(project: Project) -> QuerySet[Question]:
+    return project.questions.filter(state=Question.State.SETTLED, tallied=False)
+
+
+@jobs.handles(ROUTE, routine=True)
+def route(job: Job) -> dict[str, Any]:
+    more = True
+    while more:
+        with transaction.atomic():
+            book = Book(job.project)
+            more = max(_tally_gold(book), _tally_decisions(book)) == AT_ONCE
+            book.judge()
+        book.publish()
+    return {}
+
+
+class Book:
+    """A project's standings, locked, with their tallies open for changes."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        standings = Standing.objects.filter(member__project=project).order_by("id")
+        locked = standings.select_for_update(of=("self",), no_key=True)
+        self.standings = {(each.member_id, each.stage): each for each in locked}
+        self.tallies: dict[Who, Tally] = {}
+        self.routes: dict[int, dict[str, Route]] = defaultdict(dict)
+
+    def tally(self, member_id: int, stage: str) -> Tally:
+        who = (member_id, stage)
+        if who not in self.tallies:
+            standing = self.standings.setdefault(who, Standing(member_id=member_id, stage=stage))
+            self.tallies[who] = msgspec.convert(standing.tally, Tally)
+        return self.tallies[who]
+
+    def judge(self) -> None:
+        """Judge those whose tallies were opened, and save their standings."""
+        pools = {stage: self._pool(stage) for stage in {stage for _, stage in self.tallies}}
+        leads = set(self.project.members.filter(role=Member.Role.LEAD).values_list("id", flat=True))
+        for (member_id, stage), tally in self.tallies.items():
+            standing = self.standings[member_id, stage]
+            verdict = judge(tally, pools[stage], STAGES[stage].bar, self.project.rules.gold_share)
+            standing.tally = msgspec.to_builtins(tally)
+            standing.accuracy, standing.low, standing.high = verdict.accuracy, verdict.low, verdict.high
+            if member_id not in leads:
+                # Only the lead lifts a pause.
+                standing.pause_reason = standing.pause_reason or verdict.pause_reason or ""
+            standing.trusted = verdict.trusted and not standing.pause_reason
+            self.routes[member_id][stage] = Route.following(
+                verdict, tally.gold_answers, standing.pause_reason
+            )
+        sql.save([self.standings[who] for who in self.tallies])
+
+    def _pool(self, stage: str) -> Pool:
+        working = (who for who, each in self.standings.items() if who[1] == stage and not each.pause_reason)
+        return Pool.of(
+            [self.tallies.get(who) or msgspec.convert(self.standings[who].tally, Tally) for who in working]
+        )
+
+    def publish(self) -> None:
+        """Write the routes where claims read them.
+
+        One member at a time, so that no worker waits on another.
+        """
+        current = dict(Member.objects.filter(id__in=self.routes).values_list("id", "routes"))
+        for member_id, routes in self.routes.items():
+            if all(
+                current[member_id].get(stage) == msgspec.to_builtins(route) for stage, route in routes.items()
+            ):
+                continue
+            with transaction.atomic():
+                member = Member.objects.select_for_update(no_key=True).get(id=member_id)
+                # The lead may have paused or pardoned them since.
+                reasons = dict(member.standings.values_list("stage", "pause_reason"))
+                for stage, route in routes.items():
+                    member.routes[stage] = msgspec.to_builtins(route) | {"pause_reason": reasons[stage]}
+                member.save(update_fields=["routes"])
+                if paused := barred_from([stage for stage in routes if reasons[stage]]):
+                    release(member.assignments.filter(question__stage__in=paused))
+
+
+def barred_from(paused_at: Collection[str]) -> list[str]:
+    return [
+        name
+        for name, stage in STAGES.items()
+        if name in paused_at or (stage.judges and stage.judges[0] in paused_at)
+    ]
+
+
+def _tally_gold(book: Book) -> int:
+    new = (
+        _new_gold(book.project)
+        .select_for_update(of=("self",), no_key=True, skip_locked=True)
+        .order_by("leased_at", "question")
+    )
+    rows = list(
+        new.values_list(
+            "id",
+            "member",
+            "question",
+            "question__stage",
+            "question__gold__key__easy",
+            "answer__right",
+            "answer__seconds",
+        )[:AT_ONCE]
+    )
+    reliable = []
+    for _, member_id, question_id, stage, easy, right, seconds in rows:
+        tally = book.tally(member_id, stage)
+        if book.standings[member_id, stage].trusted and tally.gold_answers and right is not None:
+            reliable.append((question_id, right))
+        tally.add_gold(bool(easy), bool(right))
+        if right is not None:
+            tally.add_pace(seconds, None, STAGES[stage].bar)
+    Assignment.objects.filter(id__in=[row[0] for row in rows]).update(to_tally=False)
+    note_results(book.project, reliable)
+    return len(rows)
+
+
+def _tally_decisions(book: Book) -> int:
+    new = _new_decisions(book.project).select_for_update(no_key=True, skip_locked=True).order_by("id")
+    questions = list(
+        new.only("project", "stage", "counted", "outcome", "author", "decision", "for_leads")[:AT_ONCE]
+    )
+    for stage in STAGES.values():
+        _tally_votes(
+            book, stage, [each for each in questions if each.stage == stage.name and not each.for_leads]
+        )
+    Question.objects.filter(id__in=[question.id for question in questions]).update(tallied=True)
+    return len(questions)
+
+
+def _tally_votes(book: Book, stage: AnyStage, questions: list[Question]) -> None:
+    votes = votes_on(stage, questions)
+    for question in questions:
+        chance = chance_easy([vote.weight for vote in votes[question.id]])
+        for vote in votes[question.id]:
+            tally = book.tally(vote.member_id, stage.name)
+            tally.add_pace(vote.seconds, stage.vertices(vote.answer), stage.bar)
+            # A lone vote agrees with nobody but itself.
+            if (easy := stage.is_easy(vote.answer)) is not None and len(votes[question.id]) > 1:
+                tally.add_agreement(easy, chance)
+        if stage.judges and question.author_id and not (question.decision or {}).get("gave_up"):
+            judged, accepted = stage.judges
+            book.tally(question.author_id, judged).add_review(question.outcome == accepted)
