@@ -1,9 +1,13 @@
 import typer
 
+from benchmarks.guards import guards
 from benchmarks.loop import loop
+from benchmarks.votes import votes
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(loop)
+app.command()(votes)
+app.command()(guards)
 
 
 @app.callback()

@@ -20,7 +20,7 @@ class Bar(Struct, frozen=True):
 
 
 VOTING = Bar(good=0.85, bad=0.5, fastest_seconds=0.4)
-SEARCHING = Bar(good=0.8, bad=0.4, fastest_seconds=1)
+SEARCHING = Bar(good=0.78, bad=0.4, fastest_seconds=1)
 DRAWING = Bar(good=0.8, bad=0.35, fastest_seconds=2)
 
 
@@ -61,6 +61,8 @@ class Tally(Struct):
     # Agreement, by whether the question settled on the easy answer.
     agreed_easy: Rate = field(default_factory=Rate)
     agreed_hard: Rate = field(default_factory=Rate)
+    # Easy answers in a row to questions that clearly settled the other way.
+    overlooked: int = 0
     haste: Rate = field(default_factory=Rate)
     # Oldest first, and true for a success.
     recent_gold: list[bool] = []
@@ -77,6 +79,8 @@ class Tally(Struct):
         easy = chance_easy > 0.5
         side = self.agreed_easy if easy else self.agreed_hard
         side.add(said_easy == easy, AGREEMENT_DECAY, abs(2 * chance_easy - 1))
+        if chance_easy < 0.25:
+            self.overlooked = self.overlooked + 1 if said_easy else 0
 
     def add_review(self, accepted: bool) -> None:
         self.reviews += 1
@@ -96,6 +100,7 @@ class Tally(Struct):
         """Forget what could pause the worker. The totals stay, and so does gold's effect on their weight."""
         self.recent_gold, self.recent_reviews = [], []
         self.agreed_easy, self.agreed_hard, self.haste = Rate(), Rate(), Rate()
+        self.overlooked = 0
 
     @property
     def agreement(self) -> float | None:
@@ -131,7 +136,7 @@ class Pool(Struct, frozen=True):
                 vertices.append(tally.vertices / tally.outlines)
         # With no gold, these rates make four approvals accept and two rejections reject, as in the paper.
         return cls(
-            easy.shrunk(0.8, 20),
-            hard.shrunk(0.75, 20),
+            easy.shrunk(0.75, 20),
+            hard.shrunk(0.8, 20),
             sorted(vertices)[len(vertices) // 2] if len(vertices) >= 3 else None,
         )
