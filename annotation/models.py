@@ -120,6 +120,8 @@ class Pair(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.SPOTTED)
     x = models.FloatField()
     y = models.FloatField()
+    # How many independent searches saw it.
+    witnesses = models.PositiveSmallIntegerField(default=1)
     # Whether every instance has an accepted mask. Null until that is decided.
     exhaustive = models.BooleanField(null=True)
 

@@ -85,4 +85,4 @@ def _missing_part(shape: BaseGeometry, random: Random, worst_iou: float) -> Base
 def _coarse(shape: BaseGeometry, random: Random) -> BaseGeometry:
     """A few straight strokes around the object."""
     size = math.sqrt(shape.area)
-    return shape.convex_hull.buffer(random.uniform(0.08, 0.18) * size, quad_segs=2).simplify(0.18 * size)
+    return shape.convex_hull.buffer(random.uniform(0.1, 0.28) * size, quad_segs=2).simplify(0.2 * size)

@@ -53,6 +53,9 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         bool, Meta(description="Markers see the points so far, and add to or dispute them")
     ] = False
     mark_unchanged: Annotated[Count, Meta(description="Unchanged passes that end marking in turn")] = 2
+    mark_denials: Annotated[
+        Count, Meta(description="Lead of denials that ends marking in turn, for what both runs spotted")
+    ] = 2
     confirm_lone_spots: Annotated[
         bool, Meta(description="A category that only one run spots goes on to marking too")
     ] = False

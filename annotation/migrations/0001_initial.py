@@ -185,6 +185,7 @@ class Migration(migrations.Migration):
                 ),
                 ("x", models.FloatField()),
                 ("y", models.FloatField()),
+                ("witnesses", models.PositiveSmallIntegerField(default=1)),
                 ("exhaustive", models.BooleanField(null=True)),
                 (
                     "category",

@@ -45,7 +45,9 @@ def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
 def _wish(member: Member, stage: AnyStage, making_gold: bool) -> sql.Wish:
     if making_gold:
         return sql.Wish(stage.name, for_leads=True, from_sheet=0, contested_too=True)
-    return sql.Wish(stage.name, False, _cursor(member, stage.name), route_of(member, stage).trusted)
+    # Without gold nobody can earn trust, so nobody is kept from anything.
+    trusted = route_of(member, stage).trusted or not gold.gets_gold(member, stage)
+    return sql.Wish(stage.name, False, _cursor(member, stage.name), trusted)
 
 
 def claim(member: Member, demand: Demand) -> list[Assignment]:

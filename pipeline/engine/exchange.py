@@ -59,6 +59,11 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     # Staying at one stage spares the worker a change of screen and of mind.
     recent = {assignment.question.stage for assignment in desk.assignments.values()}
     stages = [request.stage] if request.stage else sorted(STAGE_ORDER, key=lambda name: name not in recent)
+    if held:
+        stages = [held[-1].question.stage]
+    if any(each.purpose != Assignment.Purpose.WORK for each in desk.unsaved.values()):
+        # How far their training has come is read from the database.
+        desk.save()
     demand = Demand(stages, request.want - len(held), request.making_gold, desk.last_question)
     new = claim(member, demand) if demand.count else []
     desk.save(new)

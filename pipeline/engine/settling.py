@@ -25,7 +25,7 @@ def settle(
     """Save these questions, having settled those that their votes decide. With `give_up`, settle them all."""
     decisions = []
     for question in (question for question in questions if question.state in Question.UNSETTLED):
-        verdict = stage.decide(votes[question.id], project.rules)
+        verdict = stage.decide(votes[question.id], stage.rules_for(question, project.rules))
         question.wanted = verdict.count if isinstance(verdict, AskMore) else 0
         if len({stage.is_easy(vote.answer) for vote in votes[question.id]}) > 1:
             question.contested = True
@@ -48,7 +48,9 @@ def record(project: Project, stage: Stage[Any, A], decision: Decision[A], *, gav
     question.settled_at = question.settled_at or timezone.now()
     question.decision = {
         "answers": [vote.id for vote in decision.votes],
-        "thresholds": {name: getattr(project.rules, name) for name in stage.thresholds},
+        "thresholds": {
+            name: getattr(stage.rules_for(question, project.rules), name) for name in stage.thresholds
+        },
         "gave_up": gave_up,
     }
 

@@ -121,7 +121,10 @@ def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Aff
             (question, vote.answer) for vote in votes[question.id] if vote.member_id == member.id
         ]
         if question.state == Question.State.SETTLED:
-            stands = stage.decide(affected.votes[question.id], member.project.rules) == question.outcome
+            stands = (
+                stage.decide(affected.votes[question.id], stage.rules_for(question, member.project.rules))
+                == question.outcome
+            )
             (affected.kept if stands else affected.reopened).append(question)
     return affected
 

@@ -82,6 +82,10 @@ class Stage(ABC, Generic[V, A]):
 
     # Deciding
 
+    def rules_for(self, question: Question, rules: Rules) -> Rules:
+        """The thresholds that this question is decided by."""
+        return rules
+
     @abstractmethod
     def decide(self, votes: Sequence[Vote[A]], rules: Rules) -> str | AskMore:
         """The outcome that these votes settle on, if any. Pure."""

@@ -10,6 +10,7 @@ from random import Random
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair
@@ -22,7 +23,7 @@ from pipeline.stages.clicks import Pass, merge_clicks, points_after
 from pipeline.stages.gold import GoldItem, Key, Trusted, hits, some
 from pipeline.stages.masks import shown
 from pipeline.stages.messages import Message, Point, check_inside
-from pipeline.stages.pairs import advance
+from pipeline.stages.pairs import ONE_WITNESS, advance
 from pipeline.stages.sightings import forget_points
 from pipeline.stages.votes import votes_on
 
@@ -49,7 +50,7 @@ class MarkAnswer(Message, tag="mark"):
 class Marking(Stage[MarkView, MarkAnswer]):
     name, title, number = "mark", "Mark instances", 2
     view_type, answer_type = MarkView, MarkAnswer
-    thresholds = ("mark_workers", "mark_in_turn", "mark_unchanged")
+    thresholds = ("mark_workers", "mark_in_turn", "mark_unchanged", "mark_denials")
     cautious_outcome = "unknown"
     bar = SEARCHING
 
@@ -66,6 +67,10 @@ class Marking(Stage[MarkView, MarkAnswer]):
                 raise InputError("An answer cannot both reject the category and mark instances of it.")
             check_inside(answer.points, question.sheet.image)
 
+    def rules_for(self, question: Question, rules: Rules) -> Rules:
+        """What one person saw and the others did not is mostly a slip, so one denial is enough."""
+        return replace(rules, mark_denials=1) if question.round == ONE_WITNESS else rules
+
     def decide(self, votes: Sequence[Vote[MarkAnswer]], rules: Rules) -> str | AskMore:
         """A majority must confirm."""
         confirming = [vote.answer for vote in votes if vote.answer.fits]
@@ -79,7 +84,7 @@ class Marking(Stage[MarkView, MarkAnswer]):
         if not _in_turn(votes, rules):
             # Everyone is asked, because each may see instances that the others miss.
             return AskMore(min(workers - len(votes), denials_to_refute))
-        if denials - len(confirming) >= rules.mark_unchanged:
+        if denials - len(confirming) >= rules.mark_denials:
             return "refuted"
         unchanged = [
             answer.disputed == [] and not answer.points for answer in confirming[-rules.mark_unchanged :]

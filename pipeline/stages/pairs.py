@@ -13,6 +13,9 @@ from pipeline import sql
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 
+# A marking question's round says how many independent searches saw the category.
+ONE_WITNESS = 1
+
 
 @dataclass
 class PairWork:
@@ -111,7 +114,7 @@ def _marks(work: PairWork) -> list[Question]:
 def _marking(work: PairWork) -> list[Question]:
     marks = _marks(work)
     if not marks and work.pair.status == Pair.Status.MARKING:
-        return [work.question("mark", str(work.pair.id))]
+        return [work.question("mark", str(work.pair.id), round=work.pair.witnesses)]
     return [question for question in marks if question.state in Question.UNSETTLED]
 
 

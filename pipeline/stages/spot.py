@@ -109,9 +109,10 @@ class Spotting(Stage[SpotView, SpotAnswer]):
         """Once an image's runs are over, the categories that every one of them found go on."""
         searches = self._finished_searches([decision.question for decision in decisions], project.rules)
         found = self._found(project, [run for search in searches for run in search.runs])
-        agreed = []
+        agreed, witnesses = [], {}
         for search in searches:
             tally = Counter(category_id for run in search.runs for category_id in found[run.id])
+            witnesses[search.sheet.id] = tally
             points = ChainMap(*(found[run.id] for run in search.runs))
             agreed += [
                 Sighting(search.sheet.id, id, points[id])
@@ -125,6 +126,7 @@ class Spotting(Stage[SpotView, SpotAnswer]):
         going_on = [pair for _, pair in note_sightings(project, agreed) if pair.status == Pair.Status.SPOTTED]
         kept = kept_by_cap(project, going_on)
         for pair in going_on:
+            pair.witnesses = witnesses[pair.sheet_id][pair.category_id]
             pair.status = Pair.Status.MARKING if pair in kept else Pair.Status.SAMPLED_OUT
         sql.save(going_on)
         spare = [run for search in searches for run in search.runs if run.state in Question.UNSETTLED]

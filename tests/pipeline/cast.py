@@ -4,6 +4,7 @@ import io
 from functools import partial
 from itertools import count
 
+import msgspec
 from django.contrib.auth.models import User
 from PIL import Image as Picture
 
@@ -14,8 +15,9 @@ from annotation.vocabulary import add_vocabulary
 from pipeline.audit import audit
 from pipeline.engine.exchange import exchange
 from pipeline.engine.messages import Flag, Submission, WorkRequest
-from pipeline.models import Member
+from pipeline.models import Assignment, Gold, Member
 from pipeline.projects import configure, create_project, join
+from pipeline.stages import STAGES
 from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot
@@ -108,6 +110,8 @@ class Cast:
         return self.scenes[self.project.questions.get(assignments=task.assignment).sheet.image.name]
 
     def right_answer(self, task):
+        if gold := Gold.objects.filter(question__assignments=task.assignment).first():
+            return msgspec.convert(gold.solution, STAGES[gold.stage].answer_type)
         scene = self.scene_of(task)
         points = scene.get(task.category.name, []) if task.category else []
         match stage_of(task):
@@ -134,7 +138,7 @@ class Cast:
     def work(self, *stages):
         """Everybody answers rightly until nothing is left, at these stages or at any."""
         busy = True
-        while busy:
+        while busy or Assignment.objects.filter(to_tally=True).exists():
             catch_up(self.project)
             busy = False
             for stage in stages or [None]:
