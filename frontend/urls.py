@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from frontend.pages import accounts, developers, lead, projects, work
+from frontend.pages import accounts, developers, lead, projects, quality, work
 
 in_project = [
     path("", projects.project, name="project"),
@@ -9,6 +9,9 @@ in_project = [
     path("vocabulary/", lead.vocabulary, name="vocabulary"),
     path("vocabulary/<int:category_id>/", lead.category, name="category"),
     path("people/", lead.people, name="people"),
+    path("people/<int:member_id>/", quality.worker, name="worker"),
+    path("people/<int:member_id>/revoke/", quality.revoke, name="revoke"),
+    path("gold/", quality.gold, name="gold"),
     path("flags/", lead.flags, name="flags"),
     path("export/", lead.export, name="export"),
     path("settings/", lead.settings, name="settings"),

@@ -16,24 +16,30 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
+from annotation.errors import InputError
 from annotation.export import export
 from annotation.images import Source, add_images, sources_in
 from annotation.images.sources import clean_name
+from pipeline.gold.sources import add_file
 from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project
 
-UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
+UPLOAD, GOLD_UPLOAD, EXPORT, CLEAN_UP = "upload", "gold_upload", "export", "clean_up"
 EXPORTS_KEPT = 10
+ANNOTATIONS, PHOTOS = "annotations.json", "photos.zip"
 ENDED = (Job.State.DONE, Job.State.FAILED)
 
 
 def start_upload(project: Project, files: Iterable[tuple[str, IO[bytes]]]) -> Job:
     """Store photos and zips, each given with the name to add it under, and schedule their reading."""
-    waiting = [
+    return schedule(project, UPLOAD, files=_stored(files))
+
+
+def _stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:
+    return [
         {"name": clean_name(name), "file": default_storage.save(f"uploads/{uuid.uuid4()}", File(file))}
         for name, file in files
     ]
-    return schedule(project, UPLOAD, files=waiting)
 
 
 def unfinished_uploads(project: Project) -> QuerySet[Job]:
@@ -60,9 +66,30 @@ def _fetch(stored: str, name: str, folder: Path) -> list[Source]:
     """What an upload holds, read as a file in a folder is. Only the suffix of its name reaches the disk."""
     folder.mkdir()
     path = folder / f"{folder.parent.name}{PurePosixPath(name).suffix[:10]}"
+    _copy(stored, path)
+    return [replace(each, name=name) if each.name == path.name else each for each in sources_in([folder])]
+
+
+def _copy(stored: str, path: Path) -> None:
     with default_storage.open(stored) as upload, path.open("wb") as copy:
         shutil.copyfileobj(upload, copy)
-    return [replace(each, name=name) if each.name == path.name else each for each in sources_in([folder])]
+
+
+def start_gold_upload(project: Project, file: IO[bytes], photos: IO[bytes] | None) -> Job:
+    """Store trusted annotations, and any zip of their photos, and schedule making gold of them."""
+    if photos and not zipfile.is_zipfile(photos):
+        raise InputError("The photos are not a zip archive, or only part of one.")
+    files = [(ANNOTATIONS, file), *([(PHOTOS, photos)] if photos else [])]
+    return schedule(project, GOLD_UPLOAD, files=_stored(files))
+
+
+@handles(GOLD_UPLOAD)
+def _read_gold_upload(job: Job) -> dict[str, Any]:
+    with _scratch(job) as scratch:
+        for upload in job.arguments["files"]:
+            _copy(upload["file"], scratch / upload["name"])
+        photos = scratch / PHOTOS if (scratch / PHOTOS).exists() else None
+        return vars(add_file(job.project, scratch / ANNOTATIONS, photos, _reporter(job)))
 
 
 def start_export(project: Project, format: str, *, images: bool, partial: bool) -> Job:
@@ -136,7 +163,9 @@ def _reporter(job: Job) -> Callable[[int, int], None]:
 def _clean_up(cleaning: Job) -> dict[str, Any]:
     """Delete the files of uploads that have ended, and all but the latest exports."""
     project = cleaning.project
-    for job in project.jobs.filter(kind=UPLOAD, state__in=ENDED, arguments__has_key="files"):
+    for job in project.jobs.filter(
+        kind__in=[UPLOAD, GOLD_UPLOAD], state__in=ENDED, arguments__has_key="files"
+    ):
         for upload in job.arguments["files"]:
             default_storage.delete(upload["file"])
         Job.objects.filter(pk=job.pk).update(arguments={})

@@ -20,6 +20,7 @@ for command in (
     projects.create,
     projects.add_images,
     projects.add_vocabulary,
+    projects.add_annotations,
     status.status,
     projects.export,
     simulate.simulate,

@@ -1,5 +1,6 @@
 """Commands that make a project, fill it, and get its results out."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,10 @@ from crowdmask.cli.common import (
     start,
 )
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
+
+
+class Use(StrEnum):
+    GOLD = "gold"
 
 
 def create(
@@ -85,6 +90,32 @@ def add_vocabulary(
     finish_background_work(project)
     added = count(result.added, "category", "categories")
     report(result, f"Added {added}; {result.already_there:,} already there.", as_json)
+
+
+def add_annotations(
+    name: ProjectName,
+    file: Annotated[Path, typer.Argument(help="COCO or LVIS JSON.")],
+    use: Annotated[Use, typer.Option("--as", case_sensitive=False, help="What the annotations become.")],
+    images: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder or zip of the photos that the project lacks.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add trusted annotations as gold, which trains and measures workers and stays out of the dataset."""
+    start()
+    from pipeline.gold.sources import add_file
+
+    project = project_named(name)
+    with progress_bar(f"Making {use}") as on_progress:
+        result = add_file(project, file, images, on_progress)
+    finish_background_work(project)
+    report(
+        result,
+        f"Made {count(result.questions, 'gold question')} from {count(result.images, 'image')}; "
+        f"{result.already_there:,} already gold, {count(len(result.refused), 'record')} refused.",
+        as_json,
+        problems=[f"Refused {cause}" for cause in result.refused],
+    )
 
 
 def export(

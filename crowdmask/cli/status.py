@@ -5,7 +5,7 @@ from crowdmask.cli.common import AsJson, ProjectName, count, project_named, repo
 if TYPE_CHECKING:
     from pipeline.progress import Progress
 
-COLUMNS = ("waiting", "leased", "flagged", "settled", "answers")
+COLUMNS = ("waiting", "leased", "flagged", "settled", "answers", "workers", "gold")
 
 
 def status(name: ProjectName, as_json: AsJson = False) -> None:
@@ -32,4 +32,13 @@ def describe(progress: "Progress") -> str:
     for stage in progress.stages:
         numbers = "".join(f" {getattr(stage, column):>9,}" for column in COLUMNS)
         lines.append(f"{stage.number} {stage.title:<26}{numbers}")
-    return "\n".join(lines + [f"{stage.title}: {stage.lacks}" for stage in progress.stages if stage.lacks])
+    lines += [f"{stage.title}: {stage.lacks}" for stage in progress.stages if stage.lacks]
+    if progress.suggested_rules:
+        lines.append(
+            f"Those who remain could finish under the {progress.suggested_rules} rules: see Settings."
+        )
+    if progress.suspect_gold:
+        lines.append(f"{count(progress.suspect_gold, 'gold question')} may be wrong: see the Gold page.")
+    if progress.gold_note:
+        lines.append(progress.gold_note)
+    return "\n".join(lines)

@@ -38,15 +38,16 @@ class FileView(LeadView):
 class Pages(CursorPagination):
     """By cursor, so that the last page costs what the first does."""
 
-    ordering = "id"
     page_size = 200
 
 
 class PagedView(LeadView):
     pagination_class = Pages
+    ordering = "id"
 
     def page(self, rows: QuerySet[M], serializer: type[serializers.BaseSerializer[M]]) -> Response:
         pages = Pages()
+        pages.ordering = self.ordering
         page = pages.paginate_queryset(rows, self.request, self)
         return pages.get_paginated_response(serializer(page, many=True).data)  # type: ignore[arg-type]
 

@@ -37,9 +37,11 @@ class UploadSerializer(Serializer):
 class Images(PagedView):
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(summary="List the images", responses=ImageSerializer(many=True))
+    @extend_schema(summary="List the dataset's images", responses=ImageSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(self.project.images.all(), ImageSerializer)
+        return self.page(
+            self.project.images.filter(id__in=self.project.sheets.values("image")), ImageSerializer
+        )
 
     @extend_schema(summary="Upload photos and zips", request=UploadSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:

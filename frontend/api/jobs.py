@@ -50,7 +50,7 @@ class NewExportSerializer(Serializer):
 
 @extend_schema(tags=["Jobs"])
 class OneJob(LeadView):
-    @extend_schema(summary="Follow an upload or an export", responses=JobSerializer)
+    @extend_schema(summary="Follow a job", responses=JobSerializer)
     def get(self, request: Request, job_id: UUID) -> Response:
         return Response(JobSerializer(get_object_or_404(self.project.jobs, pk=job_id)).data)
 

@@ -32,7 +32,7 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
 
     class Meta:
         model = Member
-        fields = ("id", "name", "role", "active", "joined_at")
+        fields = ("id", "name", "role", "active", "revoked", "joined_at")
 
 
 @extend_schema(tags=["People"])

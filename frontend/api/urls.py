@@ -1,6 +1,18 @@
 from django.urls import include, path
 
-from frontend.api import flags, images, jobs, people, projects, tokens, vocabulary, work
+from frontend.api import (
+    annotations,
+    flags,
+    gold,
+    images,
+    jobs,
+    people,
+    projects,
+    standings,
+    tokens,
+    vocabulary,
+    work,
+)
 
 in_project = [
     path("", projects.OneProject.as_view(), name="api-project"),
@@ -17,6 +29,18 @@ in_project = [
     path("invitations/<int:invitation_id>/", people.OneInvitation.as_view(), name="api-invitation"),
     path("members/", people.Members.as_view(), name="api-members"),
     path("members/<int:member_id>/", people.OneMember.as_view(), name="api-member"),
+    path("members/<int:member_id>/standings/", standings.Standings.as_view(), name="api-standings"),
+    path("members/<int:member_id>/pauses/<slug:stage>/", standings.Pause.as_view(), name="api-pause"),
+    path("members/<int:member_id>/revocation/", standings.Revocation.as_view(), name="api-revocation"),
+    path("annotations/", annotations.Annotations.as_view(), name="api-annotations"),
+    path("gold/", gold.Pool.as_view(), name="api-gold"),
+    path("gold/authoring/", gold.Authoring.as_view(), name="api-authoring"),
+    path("gold/promotion/", gold.Promotion.as_view(), name="api-promotion"),
+    path("gold/images/", gold.GoldImages.as_view(), name="api-gold-images"),
+    path("gold/images/<int:image_id>/", gold.GoldImage.as_view(), name="api-gold-image"),
+    path("gold/doubtful/", gold.Doubtful.as_view(), name="api-doubtful"),
+    path("gold/<int:gold_id>/", gold.OneGold.as_view(), name="api-one-gold"),
+    path("gold/<int:gold_id>/vouch/", gold.Vouch.as_view(), name="api-vouch"),
     path("flags/", flags.Flags.as_view(), name="api-flags"),
     path("flags/<int:question_id>/send-back/", flags.SendBack.as_view(), name="api-send-back"),
     path("flags/<int:question_id>/give-up/", flags.GiveUp.as_view(), name="api-give-up"),

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import auth
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -21,8 +21,6 @@ from frontend import accounts
 from frontend.models import Invitation
 from pipeline import projects
 from pipeline.models import Member
-
-SHORTEST_PASSWORD = 8
 
 
 class SignInForm(forms.Form):
@@ -39,10 +37,9 @@ class SignInForm(forms.Form):
 
 class NewAccountForm(SignInForm):
     password = forms.CharField(
-        min_length=SHORTEST_PASSWORD,
         max_length=200,
         strip=False,
-        help_text=f"At least {SHORTEST_PASSWORD} characters.",
+        help_text=" ".join(password_validators_help_texts()),
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 

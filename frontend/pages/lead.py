@@ -21,7 +21,8 @@ from pipeline import transfers
 from pipeline.categories import unsearched_images
 from pipeline.flags import flagged
 from pipeline.models import Project, Question
-from pipeline.stages import STAGES
+from pipeline.quality.standings import standings_of
+from pipeline.stages import STAGES, stages_under
 
 Context = dict[str, Any]
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -40,14 +41,14 @@ def lead_page(context_of: Callable[..., Context]) -> Callable[..., HttpResponse]
     return view
 
 
-def _page(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
+def page_of(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 @lead_page
 def images(request: HttpRequest, project: Project) -> Context:
     # Skipping ids is far cheaper than skipping whole rows.
-    page = _page(request, project.images.order_by("-id").values_list("id", flat=True), 60)
+    page = page_of(request, project.sheets.order_by("-image_id").values_list("image", flat=True), 60)
     return {
         "page": page,
         "images": project.images.filter(id__in=list(page)).order_by("-id"),
@@ -62,7 +63,7 @@ def vocabulary(request: HttpRequest, project: Project) -> Context:
     found = _search(project, match_key(query)) if query else vocabulary_of(project)
     return {
         "query": query,
-        "page": _page(request, found, 50),
+        "page": page_of(request, found, 50),
         "size": vocabulary_of(project).count(),
         "unsearched": unsearched_images(project),
         "started": project.questions.exists(),
@@ -90,8 +91,12 @@ def category(request: HttpRequest, project: Project, category_id: int) -> Contex
 @lead_page
 def people(request: HttpRequest, project: Project) -> Context:
     invitations = project.invitations.order_by("-id")
+    members = members_of(project).prefetch_related("standings").order_by("-active", "role", "id")
+    page = page_of(request, members, 50)
     return {
-        "page": _page(request, members_of(project).order_by("-active", "role", "id"), 100),
+        "page": page,
+        "members": [(member, standings_of(member)) for member in page],
+        "stages": stages_under(project.rules),
         "invitations": [(each, accounts.invite_url(request, each)) for each in invitations],
         "only_local": not django_settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
     }
@@ -99,7 +104,7 @@ def people(request: HttpRequest, project: Project) -> Context:
 
 @lead_page
 def flags(request: HttpRequest, project: Project) -> Context:
-    page = _page(request, flagged(project), 20)
+    page = page_of(request, flagged(project), 20)
     return {"page": page, "tasks": [_flagged_task(question) for question in page]}
 
 
@@ -128,4 +133,4 @@ def export(request: HttpRequest, project: Project) -> Context:
 
 @lead_page
 def settings(request: HttpRequest, project: Project) -> Context:
-    return {"rule_sets": rules.rule_sets(), "thresholds": rules.thresholds(project)}
+    return {"rule_sets": rules.rule_sets(), "groups": rules.threshold_groups(project)}

@@ -4,7 +4,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from annotation.models import Mask
 from frontend.access import is_lead, lead_of, membership, memberships, user_of
+from frontend.api.gold import doubtful_gold
 from frontend.pages.rules import rule_sets
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_COUNTED
@@ -43,17 +45,27 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
                 "project": project,
                 "offers": offers(member),
                 "most_counted": MOST_COUNTED,
-                "masks": own_masks(member),
+                # If waiting masks were listed too, one missing from the list could only be gold.
+                "masks": [own for own in own_masks(member, 50) if own.mask.status != Mask.Status.PENDING][
+                    :12
+                ],
             },
         )
     now = progress(project)
     staffed = now.smallest_crew == 1 or now.crew >= now.smallest_crew or project.invitations.exists()
+    has_gold = any(stage.gold for stage in now.stages)
+    # Gold measures workers, so someone who works alone needs none.
+    wants_gold = now.smallest_crew > 1
     context = {
         "project": project,
         "leads": True,
         "progress": now,
         "ready": now.images and now.categories,
         "staffed": staffed,
+        "has_gold": has_gold,
+        "wants_gold": wants_gold,
+        "gold_is_next": wants_gold and not has_gold and not now.images_finished,
+        "doubtful_gold": doubtful_gold(project).count(),
         "flagged": sum(stage.flagged for stage in now.stages),
         "stages": [(stage, _expected_questions(stage, now)) for stage in now.stages],
     }

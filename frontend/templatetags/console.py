@@ -1,4 +1,4 @@
-"""The sidebar and icons. A new page joins the sidebar with one line here."""
+"""The sidebar, icons and percentages. A new page joins the sidebar with one line here."""
 
 from typing import Any
 
@@ -16,6 +16,7 @@ LEAD_LINKS = (
     ("project", "Overview", "overview"),
     ("images", "Images", "images"),
     ("vocabulary", "Vocabulary", "vocabulary"),
+    ("gold", "Gold", "gold"),
     ("people", "People", "people"),
     ("flags", "Flagged tasks", "flags"),
     ("export", "Export", "export"),
@@ -42,6 +43,11 @@ def sidebar(context: template.Context) -> dict[str, Any]:
 
 def _links(routes: tuple[tuple[str, str, str], ...], *args: int) -> list[dict[str, Any]]:
     return [{"url": reverse(route, args=args), "label": label, "icon": icon} for route, label, icon in routes]
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
 
 
 @register.simple_tag

@@ -1,17 +1,23 @@
 """A lead's path through the pages."""
 
+import io
 import json
 import zipfile
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from frontend import accounts
 from pipeline import jobs
+from pipeline.gold.pool import retire
 from pipeline.models import Job, Project
+from pipeline.projects import configure
+from pipeline.stages.verify import VerifyAnswer
+from pipeline.tasks import catch_up
 from tests.annotation.samples import plain
-from tests.frontend.samples import PASSWORD, flag_a_mask, zipped
-from tests.pipeline.cast import Cast
+from tests.frontend.samples import PASSWORD, flag_a_mask, trusted_file, zipped
+from tests.pipeline.cast import HEIGHT, WIDTH, Cast
 
 
 def click(page, name):
@@ -68,9 +74,9 @@ def test_from_an_empty_server_to_a_first_worker_over_plain_http(new_page, office
 
     go_to(page, "New project")
     page.get_by_label("Project name").fill("Street")
-    for people, rules in (("9", "Paper rules"), ("1", "Solo rules"), ("2", "Team rules")):
+    for people, rules in (("9", "adaptive"), ("1", "solo"), ("2", "team")):
         page.get_by_label("How many people").fill(people)
-        expect(page.locator(".choice[aria-current=true]")).to_contain_text(rules)
+        expect(page.locator("[name=rules]:checked")).to_have_value(rules)
     click(page, "Create project")
 
     go_to(page, "Add images")
@@ -154,12 +160,19 @@ def test_a_lead_pauses_and_changes_settings(page):
     expect(page.get_by_role("status")).to_have_text("Settings saved.")
     page.get_by_label("Minutes that a task is held").fill("30")
     page.get_by_label("Check every candidate").select_option("Yes")
+    page.get_by_label("weighed votes that rejects").fill("-1.75")
+    page.get_by_label("tasks that are gold").fill("0.1")
     click(page, "Save thresholds")
     expect(page.get_by_role("status")).to_have_text("Thresholds saved.")
 
     project = Project.objects.get()
     assert (project.paused, project.rules_name, project.smallest_object) == (True, "solo", 8)
-    assert project.thresholds == {"lease_minutes": 30, "negative_all": True}
+    assert project.thresholds == {
+        "lease_minutes": 30,
+        "negative_all": True,
+        "verify_reject": -1.75,
+        "gold_share": 0.1,
+    }
 
 
 def test_a_lead_finds_edits_and_merges_a_category(page, cast):
@@ -180,6 +193,83 @@ def test_a_lead_finds_edits_and_merges_a_category(page, cast):
     click(page, "Merge")
     expect(page.get_by_role("heading", name="2 categories")).to_be_visible()
     assert cast.category("dog").synonyms == ["pup", "whelp"]
+
+
+def test_a_lead_uploads_gold_checks_it_and_retires_it(page, cast, tmp_path):
+    photo = io.BytesIO()
+    Image.new("RGB", (WIDTH, HEIGHT), "teal").save(photo, "PNG")
+    (tmp_path / "photos.zip").write_bytes(zipped({"extra.png": photo.getvalue()}))
+    go_to(page, "Add gold")
+    page.get_by_label("COCO or LVIS file").set_input_files(trusted_file(tmp_path, "extra.png", "lost.png"))
+    page.get_by_label("Zip of its photos").set_input_files(tmp_path / "photos.zip")
+    click(page, "Upload")
+    run_jobs(page, "gold_upload")
+    page.get_by_text("1 record refused").click()
+    expect(page.get_by_label("Refused records")).to_contain_text("no photo named lost.png")
+    go_to(page, "Images")
+    expect(page.get_by_role("heading", name="1 image", exact=True)).to_be_visible()
+
+    flagged, suspect = cast.project.gold.filter(stage="verify").order_by("pk")[:2]
+    cast.project.gold.filter(pk=flagged.pk).update(flag="That is a fox")
+    cast.project.gold.filter(pk=suspect.pk).update(state="suspect", failed=3)
+    go_to(page, "Overview")
+    go_to(page, "Check the gold")
+    page.locator("article", has_text="That is a fox").get_by_role("button", name="It is right").click()
+    expect(page.get_by_role("heading", name="1 gold question to check")).to_be_visible()
+    click(page, "Retire")
+    expect(page.locator("#doubts")).to_be_hidden()
+    assert list(cast.project.gold.exclude(state="active")) == [suspect]
+    click(page, "Retire extra.png")
+    expect(page.get_by_text("No gold yet")).to_be_visible()
+
+    click(page, "Annotate 20 photos")
+    page.wait_for_url("**/work/?gold=1")
+    page.goto(f"/projects/{cast.project.pk}/gold/")
+    expect(page.get_by_role("link", name="Resume: 1 photo left")).to_be_visible()
+
+
+def test_a_lead_reads_the_evidence_pauses_lifts_revokes_and_switches_rules(page, new_page, cast, tmp_path):
+    configure(cast.project, thresholds={"training": 0})
+    cast.work("spot", "mark", "segment")
+    drawer = next(each for each in cast.people if each.member.answers.filter(question__stage="segment"))
+    (judge,) = cast.others(drawer)
+    go_to(page, "Gold")
+    page.get_by_label("COCO or LVIS file").set_input_files(trusted_file(tmp_path, "0.png"))
+    click(page, "Upload")
+    run_jobs(page, "gold_upload")
+    task = judge.task("verify")
+    approve = cast.project.gold.get(question__assignments=task.assignment).solution["approve"]
+    judge.submit(task, VerifyAnswer(False, ["spill"]) if approve else VerifyAnswer(True))
+    catch_up(cast.project)
+
+    go_to(page, "People")
+    go_to(page, judge.user.username)
+    expect(page.locator(".drawing")).to_contain_text(f"Their answer: {'Reject' if approve else 'Approve'}")
+    page.get_by_label("Reason for a pause").fill("Please zoom in.")
+    click(page, "Pause at this stage")
+    expect(page.get_by_text("Paused by a lead.")).to_be_visible()
+    home = new_page()
+    home.goto(accounts.sign_in_link(judge.user))
+    expect(home.get_by_text("Please zoom in.")).to_be_visible()
+    click(page, "Lift the pause")
+    expect(page.get_by_label("Reason for a pause")).to_be_visible()
+    assert judge.task("verify")
+
+    go_to(page, "Revoke…")
+    answers = judge.member.answers.filter(counted=True)
+    expect(page.locator(".figure").first).to_have_text(str(answers.count()))
+    click(page, "Revoke for good")
+    run_jobs(page, "revoke")
+    expect(page.get_by_text("is revoked. This is what it did.")).to_be_visible()
+    assert not answers.exists()
+    cast.project.refresh_from_db()
+    cast.people = [drawer]
+    retire(cast.project, cast.project.gold.all())
+    cast.work()
+
+    go_to(page, "Overview")
+    click(page, "Switch to solo rules")
+    expect(page.get_by_role("status")).to_have_text("The project now follows the solo rules.")
 
 
 def test_a_token_is_shown_once(page):

@@ -5,8 +5,12 @@ import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+from PIL import Image
+
 from benchmarks.services import free_port
 from tests.crowdmask.conftest import Installation
+from tests.frontend.samples import trusted_file
+from tests.pipeline.cast import HEIGHT, WIDTH
 
 
 def test_first_use_from_several_processes_makes_one_private_installation(tmp_path):
@@ -36,6 +40,20 @@ def test_listing_the_commands_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
     assert not loaded & {"django", "celery", "numpy", "shapely", "PIL", "scipy"}
+
+
+def test_trusted_annotations_become_gold_and_stay_out_of_the_dataset(crowdmask):
+    Image.new("RGB", (WIDTH, HEIGHT)).save(crowdmask.folder / "a.png")
+    file = trusted_file(crowdmask.folder, "a.png", "lost.png")
+    crowdmask.run("create", "dogs")
+    assert "has no gold" in crowdmask.run("status", "dogs").stdout
+
+    added = crowdmask.json("add-annotations", "dogs", file, "--images", "a.png", "--as", "gold", status=1)
+
+    assert (added["images"], added["refused"]) == (1, ["image 2: There is no photo named lost.png."])
+    status = crowdmask.json("status", "dogs")
+    assert status["images"] == 0
+    assert any(stage["gold"] for stage in status["stages"])
 
 
 def test_a_project_is_filled_and_exported(crowdmask):

@@ -1,9 +1,11 @@
 import io
+import json
 import zipfile
 
 from rest_framework.test import APIClient
 
 from frontend import accounts
+from tests.pipeline.cast import HEIGHT, LEFT, RIGHT, WIDTH, square
 
 PASSWORD = "plum-otter-42"
 
@@ -22,6 +24,28 @@ def zipped(files):
         for name, data in files.items():
             archive.writestr(name, data)
     return out.getvalue()
+
+
+def trusted_file(folder, *names):
+    """A COCO file that puts two dogs in each of these photos."""
+    images = [
+        {"id": id, "file_name": name, "width": WIDTH, "height": HEIGHT} for id, name in enumerate(names, 1)
+    ]
+    dogs = [
+        {
+            "id": 2 * image["id"] + n,
+            "image_id": image["id"],
+            "category_id": 1,
+            "segmentation": [square(at, 20)],
+        }
+        for image in images
+        for n, at in enumerate([LEFT, RIGHT])
+    ]
+    path = folder / "trusted.json"
+    path.write_text(
+        json.dumps({"images": images, "annotations": dogs, "categories": [{"id": 1, "name": "dog"}]})
+    )
+    return path
 
 
 def flag_a_mask(cast, reason):

@@ -10,7 +10,8 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from frontend import accounts
 from pipeline import jobs, projects, transfers
-from tests.frontend.samples import flag_a_mask
+from pipeline.gold.sources import add_file
+from tests.frontend.samples import flag_a_mask, trusted_file
 from tests.pipeline.cast import Cast, Person
 
 ROLES = ("anonymous", "worker", "removed worker", "other worker", "other lead", "lead")
@@ -52,6 +53,9 @@ TABLE = {
     "vocabulary": {"GET": LEAD_PAGE},
     "category": {"GET": LEAD_PAGE},
     "people": {"GET": LEAD_PAGE},
+    "worker": {"GET": LEAD_PAGE},
+    "revoke": {"GET": LEAD_PAGE},
+    "gold": {"GET": LEAD_PAGE},
     "flags": {"GET": LEAD_PAGE},
     "export": {"GET": LEAD_PAGE},
     "settings": {"GET": LEAD_PAGE},
@@ -74,6 +78,18 @@ TABLE = {
     "api-invitation": {"DELETE": lead_api(204)},
     "api-members": {"GET": lead_api()},
     "api-member": {"DELETE": lead_api(204)},
+    "api-standings": {"GET": lead_api()},
+    "api-pause": {"PUT": lead_api(400), "DELETE": lead_api(204)},
+    "api-revocation": {"GET": lead_api(), "POST": lead_api(202)},
+    "api-annotations": {"POST": lead_api(415)},
+    "api-gold": {"GET": lead_api(), "DELETE": lead_api()},
+    "api-authoring": {"POST": lead_api(400)},
+    "api-promotion": {"POST": lead_api(400)},
+    "api-gold-images": {"GET": lead_api()},
+    "api-gold-image": {"DELETE": lead_api()},
+    "api-doubtful": {"GET": lead_api()},
+    "api-one-gold": {"DELETE": lead_api(204)},
+    "api-vouch": {"POST": lead_api(204)},
     "api-flags": {"GET": lead_api()},
     "api-send-back": {"POST": lead_api(204)},
     "api-give-up": {"POST": lead_api(204)},
@@ -94,11 +110,12 @@ def routes(patterns=None, arguments=()):
 
 
 @pytest.fixture
-def world(lead):
+def world(lead, tmp_path):
     ours, theirs = Cast(), Cast()
     project = ours.project
     accounts.adopt(project)
     worker, task = flag_a_mask(ours, "Blurred")
+    add_file(project, trusted_file(tmp_path, "0.png"))
     removed = Person(project)
     projects.remove(removed.member)
     other_lead = User.objects.create(username="other lead")
@@ -118,8 +135,10 @@ def world(lead):
             "invitation_id": invitation.pk,
             "code": invitation.code,
             "member_id": worker.member.pk,
-            "question_id": ours.question("verify").pk,
+            "question_id": project.questions.get(state="flagged").pk,
             "assignment_id": task.assignment,
+            "gold_id": project.gold.first().pk,
+            "stage": "verify",
             "job_id": job.pk,
             "token_id": lead.tokens.get().pk,
             "secret": "not-a-real-link",

@@ -51,11 +51,11 @@ def test_the_schema_is_valid_and_has_tagged_unions(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--format=openapi-json", f"--file={file}")
     types = json.loads(file.read_text())["components"]["schemas"]
     answers = types["Submission"]["properties"]["answer"]["discriminator"]["mapping"]
-    assert len(answers) == 6
+    assert len(answers) == 7
     assert all(reference.rpartition("/")[2] in types for reference in answers.values())
 
 
-@pytest.mark.parametrize(("people", "rules"), [(1, "solo"), (2, "team"), (5, "team"), (6, "paper")])
+@pytest.mark.parametrize(("people", "rules"), [(1, "solo"), (2, "team"), (5, "team"), (6, "adaptive")])
 def test_the_number_of_people_picks_the_rules(api, people, rules):
     assert api.post("/api/projects/", {"name": "p", "people": people}).json()["rules"] == rules
 

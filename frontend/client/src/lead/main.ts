@@ -20,19 +20,17 @@ document.addEventListener("click", (event) => {
 });
 
 /** `data-picks` lists the rules that the server picks for 1, 2, 3… people. */
-function showPickedRules(people: HTMLInputElement): void {
+function suggestRules(people: HTMLInputElement): void {
   const picks = people.dataset.picks!.split(" ");
   const picked = picks[Math.min(Number(people.value), picks.length) - 1];
-  for (const card of document.querySelectorAll<HTMLElement>("[data-rules]")) {
-    card.ariaCurrent = String(card.dataset.rules === picked);
-    card.querySelector<HTMLElement>(".badge")!.hidden = card.dataset.rules !== picked;
-  }
+  const choice = document.querySelector<HTMLInputElement>(`[name=rules][value="${picked}"]`);
+  if (choice) choice.checked = true;
 }
 
 const people = document.querySelector<HTMLInputElement>("[data-picks]");
 if (people) {
-  showPickedRules(people);
-  people.addEventListener("input", () => showPickedRules(people));
+  suggestRules(people);
+  people.addEventListener("input", () => suggestRules(people));
 }
 
 const uploader = document.querySelector<HTMLElement>("[data-upload]");

@@ -1,0 +1,55 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from msgspec import to_builtins
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from frontend.api.base import LeadView, Serializer, valid
+from frontend.api.jobs import JobSerializer
+from frontend.api.schema import struct_schema
+from pipeline.quality import revocation, standings
+
+
+class PauseSerializer(Serializer):
+    reason = serializers.CharField(max_length=400, help_text="The worker is told this.")
+
+
+@extend_schema(tags=["People"])
+class Standings(LeadView):
+    @extend_schema(
+        summary="See a member's standing at each stage",
+        responses=struct_schema(list[standings.StandingReport], "Standings"),
+    )
+    def get(self, request: Request, member_id: int) -> Response:
+        member = get_object_or_404(self.project.members, pk=member_id)
+        return Response(to_builtins(standings.standings_of(member)))
+
+
+@extend_schema(tags=["People"], responses={204: None})
+class Pause(LeadView):
+    @extend_schema(summary="Pause a worker at a stage", request=PauseSerializer)
+    def put(self, request: Request, member_id: int, stage: str) -> Response:
+        member = get_object_or_404(self.project.members, pk=member_id)
+        standings.pause(member, stage, **valid(PauseSerializer, request))
+        return Response(status=204)
+
+    @extend_schema(summary="Lift a pause")
+    def delete(self, request: Request, member_id: int, stage: str) -> Response:
+        standings.lift(get_object_or_404(self.project.members, pk=member_id), stage)
+        return Response(status=204)
+
+
+@extend_schema(tags=["People"])
+class Revocation(LeadView):
+    @extend_schema(summary="See what revoking a worker would do", responses=struct_schema(revocation.Effect))
+    def get(self, request: Request, member_id: int) -> Response:
+        return Response(
+            to_builtins(revocation.preview(get_object_or_404(self.project.members, pk=member_id)))
+        )
+
+    @extend_schema(summary="Revoke a worker", request=None, responses={202: JobSerializer})
+    def post(self, request: Request, member_id: int) -> Response:
+        """They are removed and their answers withdrawn, for good. The job's result is like the preview."""
+        job = revocation.revoke(get_object_or_404(self.project.members, pk=member_id))
+        return Response(JobSerializer(job).data, status=202)
