@@ -1,15 +1,19 @@
 """A large project whose images are all marked and wait for outlines. Django must be set up first."""
 
-import random
 from itertools import count
+from random import Random
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.models import Category, Image, Instance, Pair, Replica, Sheet
+from benchmarks.shapes import ring_around
 from frontend.accounts import create_token
-from pipeline.models import Member, Project, Question
+from pipeline.gold import pool
+from pipeline.models import Gold, Member, Project, Question
 from pipeline.projects import create_project, join
+from pipeline.stages.gold import Trusted, TrustedObject
+from pipeline.stages.messages import Point
 
 WIDTH, HEIGHT, CATEGORIES = 640, 480, 1203
 # Objects sit apart, on a grid, so that no outline is taken for a duplicate of another.
@@ -21,8 +25,8 @@ BATCH = 5000
 @transaction.atomic
 def backlog(questions: int) -> Project:
     """One open question per object. As in LVIS, an image has about 11 objects in 3 or 4 categories."""
-    chance = random.Random(0)
-    project = create_project("backlog", rules="paper")
+    chance = Random(0)
+    project = create_project("backlog", rules="paper", simulated=True)
     replica, _ = Replica.objects.get_or_create(dataset=project, exported=True, defaults={"name": "main"})
     categories = Category.objects.bulk_create(
         Category(dataset=project, number=number, name=f"category {number}", definition="A kind of thing.")
@@ -69,6 +73,23 @@ def _segment_question(project: Project, instance: Instance) -> Question:
         pair_id=pair.pk,
         instance_id=instance.pk,
     )
+
+
+class _Centred(Trusted):
+    """Gold that the load driver, which draws one shape around any point, gets right."""
+
+    def point_on(self, target: TrustedObject, random: Random) -> Point:
+        return Point(*target.shape.centroid.coords[0])
+
+
+def add_gold(project: Project, images: int = 40) -> None:
+    category = project.categories.earliest("number")
+    for number in range(images):
+        image = Image.objects.create(dataset=project, name=f"gold {number}.jpg", width=WIDTH, height=HEIGHT)
+        objects = [TrustedObject(category.id, [ring_around(x, y)]) for x, y in PLACES[::3]]
+        pool.add(project, image, _Centred(WIDTH, HEIGHT, objects), Gold.Source.FILE)
+    project.gold.filter(stage="segment", key__easy=True).update(state=Gold.State.RETIRED)
+    pool.list_stages(project)
 
 
 def hire(project: Project, workers: int) -> list[str]:

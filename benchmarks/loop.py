@@ -1,6 +1,5 @@
 """The answer loop: each request saves a 60-vertex polygon and gets the next task."""
 
-import math
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,15 +9,10 @@ import typer
 
 from benchmarks import services
 from benchmarks.load import Connection, Timings, drive
+from benchmarks.shapes import ring_around
 from crowdmask.cli.common import AsJson, report, start
 
 TURNS = 8
-VERTICES = 60
-OUTLINE = [
-    (radius * math.cos(angle), radius * math.sin(angle))
-    for angle in (math.tau * n / VERTICES for n in range(VERTICES))
-    for radius in [48 + 6 * math.sin(7 * angle)]
-]
 STATEMENTS = """
     SELECT calls, query FROM pg_stat_statements
     WHERE query !~* '^(begin|commit|savepoint|release|rollback)|pg_stat'
@@ -32,20 +26,21 @@ class Outliners:
         self.path = f"/api/projects/{project_id}/work/"
         self.tasks: dict[str, Any] = {}
         self.acknowledged: list[str] = []
+        self.qualifying = True
 
     async def step(self, connection: Connection) -> None:
         task = self.tasks.get(connection.token)
         request = {"answers": [_answer(task)] if task else [], "want": 1, "stage": "segment"}
         reply = await connection.request("POST", self.path, request)
-        if not reply["tasks"]:
-            raise RuntimeError(f"A worker was given no task: {reply['idle']}")
         self.acknowledged += reply["saved"]
-        self.tasks[connection.token] = reply["tasks"][0]
+        self.tasks[connection.token] = next(iter(reply["tasks"]), None)
+        if not reply["tasks"] and not self.qualifying:
+            raise RuntimeError(f"A worker was given no task: {reply['idle']}")
 
 
 def _answer(task: Any) -> Any:
     at = task["view"]["marked"]
-    ring = [round(value, 2) for dx, dy in OUTLINE for value in (at["x"] + dx, at["y"] + dy)]
+    ring = ring_around(at["x"], at["y"])
     outline = {"stage": "segment", "result": {"kind": "outline", "parts": [[ring]]}}
     return {"assignment": task["assignment"], "answer": outline, "seconds": 30}
 
@@ -63,11 +58,12 @@ def _execute(statement: str) -> Any:
 
 
 def _measure(environment: dict[str, str], workers: int, questions: int, seconds: float) -> dict[str, Any]:
-    from benchmarks.backlog import backlog, hire
+    from benchmarks.backlog import add_gold, backlog, hire
     from pipeline.models import Answer
 
     typer.echo(f"Opening {questions:,} questions.", err=True)
     project = backlog(questions)
+    add_gold(project)
     tokens = hire(project, workers)
     for statement in ("CREATE EXTENSION pg_stat_statements", "VACUUM ANALYZE", "CHECKPOINT"):
         _execute(statement)
@@ -75,8 +71,12 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
     typer.echo(f"Measuring with {workers} workers.", err=True)
     outliners = Outliners(project.pk)
     with services.crowdmask(environment) as server:
-        # The warm-up also gives each worker a first task, so that every measured request saves an answer.
-        drive(server.url, tokens, outliners.step, seconds / 5)
+        # The warm-up qualifies each worker and gives them a task, so that every measured request saves an
+        # answer.
+        while not outliners.tasks or project.members.filter(qualified=[]).exists():
+            drive(server.url, tokens, outliners.step, 2)
+        outliners.qualifying = False
+        drive(server.url, tokens, outliners.step, 3)
         # Autovacuum does this within a minute of a table's first rows.
         _execute("ANALYZE")
         empty = answers = Timings(0, [])
@@ -90,7 +90,9 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
 
     # PostgreSQL lists the checks that it runs by itself on foreign keys among the statements.
     sent = [(calls, query) for calls, query in statements if "FOR KEY SHARE OF x" not in query]
-    stored = set(map(str, Answer.objects.filter(counted=True).values_list("assignment", flat=True)))
+    stored = set(
+        map(str, Answer.objects.exclude(counted=False, right=None).values_list("assignment", flat=True))
+    )
     return {
         "answers_per_s": round(answers.per_second, 1),
         "p50_ms": round(answers.percentile_ms(50), 1),
@@ -100,6 +102,7 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         "empty_per_s": round(empty.per_second, 1),
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),
+        "gold_share": round(Answer.objects.filter(assignment__purpose="check").count() / len(stored), 3),
         "lost": len(set(outliners.acknowledged) - stored),
         "workers": workers,
         "open_questions": questions,

@@ -23,7 +23,7 @@ SUSPECT_FAILURES = 3
 def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -> int:
     """Derive gold for every stage from one image. An image that has active gold is left as it is."""
     replica, _ = Replica.objects.get_or_create(dataset=project, name="gold")
-    random = Random(f"{project.seed}:{image.sha256}")
+    random = Random(f"{project.seed}:{image.sha256 or image.name}")
     defaults = {"status": Sheet.Status.FINISHED, "shuffle": random.random()}
     sheet, _ = Sheet.objects.select_for_update(no_key=True).get_or_create(
         replica=replica, image=image, defaults=defaults
