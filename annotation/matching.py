@@ -22,6 +22,8 @@ class Matches:
 
     images: dict[Id, Image] = field(default_factory=dict)
     categories: dict[int, int] = field(default_factory=dict)
+    # The categories as the file names them, before any merge.
+    unmerged: dict[int, int] = field(default_factory=dict)
     refused: list[BadRecord] = field(default_factory=list)
     missing: list[BadRecord] = field(default_factory=list)
 
@@ -92,6 +94,7 @@ def match(dataset: Dataset, instances: Instances, photos: Path | None, *, in_dat
     ):
         if category:
             matches.categories[id] = category.merged_into_id or category.id
+            matches.unmerged[id] = category.id
     return matches
 
 

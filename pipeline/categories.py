@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import CharField, Q, QuerySet, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import Q, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
@@ -16,7 +15,7 @@ from pipeline.gold.pool import retire
 from pipeline.models import Job, Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages.masks import accept
-from pipeline.stages.pairs import advance, load_work
+from pipeline.stages.pairs import advance, load_work, retire_questions
 
 
 def unsearched_images(project: Project) -> int:
@@ -107,7 +106,7 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     negatives.exclude(sheet__in=still_absent, category=target).delete()
     # "Present" holds for the wider category too. Any other verdict, and any vote so far, was about a narrower
     # one.
-    _retire(
+    retire_questions(
         questions.filter(stage="negative", category__in=both)
         .exclude(sheet__in=still_absent)
         .exclude(outcome="present")
@@ -118,14 +117,14 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     spotted = pairs.filter(status=Pair.Status.SPOTTED).exclude(sheet__status=Sheet.Status.SPOTTING)
     twice = spotted.filter(category=source, sheet__in=spotted.filter(category=target).values("sheet"))
     mark_again = {*refuted.values_list("sheet", flat=True), *twice.values_list("sheet", flat=True)}
-    _retire(refuted)
+    retire_questions(refuted)
     recalls = questions.filter(stage="recall", category__in=both)
     carried = dict(
         recalls.filter(sheet__in=still_complete, outcome="exhaustive")
         .order_by("id")
         .values_list("sheet", "id")
     )
-    _retire(recalls)
+    retire_questions(recalls)
 
     kept: dict[int, Pair] = {}
     for pair in pairs.order_by("id"):
@@ -149,7 +148,7 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
 def _absorb(pair: Pair, other: Pair) -> None:
     """Move everything from `other` to `pair`. An object that was outlined under both names is kept once."""
     questions = Question.objects.filter(sheet=pair.sheet_id, pair__in=[pair, other])
-    _retire(questions.filter(stage="mark", outcome="refuted"))
+    retire_questions(questions.filter(stage="mark", outcome="refuted"))
     moving = Mask.objects.filter(instance__pair=other, status=Mask.Status.ACCEPTED)
     mask_ids = list(moving.values_list("id", flat=True))
     moving.update(status=Mask.Status.PENDING)
@@ -158,8 +157,3 @@ def _absorb(pair: Pair, other: Pair) -> None:
     other.delete()
     masks = Mask.objects.filter(id__in=mask_ids).select_related("instance").order_by("id")
     accept([(mask, pair.sheet.image) for mask in masks])
-
-
-def _retire(questions: QuerySet[Question]) -> None:
-    """Withdraw questions for good, freeing their keys so that the same thing can be asked afresh."""
-    questions.update(state=Question.State.WITHDRAWN, key=Concat(Value("retired:"), Cast("id", CharField())))

@@ -11,6 +11,7 @@ from annotation.models import Replica
 from pipeline import jobs
 from pipeline.engine.leases import release
 from pipeline.engine.review import redecide
+from pipeline.gold.pool import retire_smaller_than
 from pipeline.models import Job, Member, Project
 from pipeline.rules import DEFAULT_RULES, rules_named
 from pipeline.sampling import sample_soon
@@ -61,6 +62,8 @@ def configure(
             f"The smallest size cannot be lowered: workers have passed over objects under "
             f"{project.smallest_object} pixels, so finished images would be called complete without them."
         )
+    if smallest_object is not None and smallest_object > project.smallest_object:
+        retire_smaller_than(project, smallest_object)
     before = project.rules
     changes: dict[str, Any] = {"paused": paused, "smallest_object": smallest_object, "rules_name": rules}
     if thresholds is not None or rules not in (None, project.rules_name):

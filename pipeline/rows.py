@@ -33,7 +33,7 @@ def run(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     # This setting is Django's way to say that a pooler stands in between, so a connection can keep nothing.
     pooled = connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS")
     with connection.cursor() as cursor:
-        if on_postgresql() and not pooled and len(parameters) <= MOST_PREPARED_PARAMETERS:
+        if on_postgresql() and not pooled and 0 < len(parameters) <= MOST_PREPARED_PARAMETERS:
             statement = _prepared(statement, len(parameters), cursor)
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())

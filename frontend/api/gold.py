@@ -164,5 +164,4 @@ class Vouch(LeadView):
     def post(self, request: Request, gold_id: int) -> Response:
         gold = get_object_or_404(unretired_gold(self.project), pk=gold_id)
         pool.vouch_for(gold)
-        self.project.gold.filter(pk=gold.pk).update(flag="")
         return Response(status=204)

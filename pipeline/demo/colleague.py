@@ -60,6 +60,8 @@ def _second_spots(view: SpotView, own: SpotAnswer, question: Question) -> SpotAn
 
 def _second_marks(view: MarkView, own: MarkAnswer, question: Question, scene: Scene) -> MarkAnswer:
     """Also mark the unknown objects that the first to answer did."""
+    if view.so_far is not None:
+        return MarkAnswer(True, own.points, [p for p in own.disputed or [] if _known_at(p, question, scene)])
     content = question.answers.order_by("id").values_list("content", flat=True).first()
     first = msgspec.convert(content, MarkAnswer) if content else MarkAnswer(True, [view.spotted])
     if not own.fits:

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, prefetch_related_objects
 
 from pipeline.engine.messages import Lesson
 from pipeline.models import Assignment, Gold, Member, Question
-from pipeline.quality.routes import Route
+from pipeline.quality.routes import Route, route_of
 from pipeline.stages.base import AnyStage
 from pipeline.stages.gold import Key
 from pipeline.stages.messages import Message
@@ -36,9 +36,11 @@ def entry_tasks(member: Member, stage: AnyStage, route: Route, count: int) -> li
         return None
     rules = member.project.rules
     earlier = member.assignments.exclude(purpose=Purpose.WORK).filter(question__stage=stage.name)
-    done = Counter(earlier.filter(state__in=["leased", "answered"]).values_list("purpose", "state"))
+    done = Counter(earlier.values_list("purpose", "state"))
     for purpose, needed in ((Purpose.TRAINING, rules.training), (Purpose.QUALIFYING, rules.qualifying)):
-        lacking = needed - done[purpose, "answered"] - done[purpose, "leased"]
+        # Practice that is passed over is not made up, or it could use up the gold that qualifying needs.
+        states = Assignment.State.values if purpose == Purpose.TRAINING else ["answered", "leased"]
+        lacking = needed - sum(done[purpose, state] for state in states)
         if lacking > 0 and (gold := _fresh_gold(member, stage, min(count, lacking))):
             return [(question, purpose) for question in gold]
         if done[purpose, "leased"]:
@@ -86,6 +88,8 @@ def _fresh_gold(member: Member, stage: AnyStage, count: int, after: Question | N
     pool = Gold.objects.filter(
         ~Exists(had), project=member.project_id, stage=stage.name, state=Gold.State.ACTIVE
     )
+    if not route_of(member, stage).trusted:
+        pool = pool.filter(question__contested=False)
     pool = pool.select_related("question__sheet__image", "question__category").order_by("shuffle")
     start = after.sheet.shuffle if after and after.state == Question.State.GOLD else random.random()
     # An image's variants share topics, and its first rows would always win, so choose among more.

@@ -51,6 +51,8 @@ def release(assignments: QuerySet[Assignment]) -> int:
 
 def expire_leases() -> int:
     overdue = Assignment.objects.filter(state=Assignment.State.LEASED, expires_at__lte=timezone.now())
+    # Gold for training and qualifying keeps nobody waiting, and would be used up by lapsing.
+    overdue = overdue.filter(purpose__in=[Assignment.Purpose.WORK, Assignment.Purpose.CHECK])
     return release(overdue) if overdue.exists() else 0
 
 

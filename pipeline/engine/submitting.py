@@ -186,7 +186,9 @@ def _take_answers(
     heard = []
     for answer, (assignment, submission) in zip(answers, given, strict=True):
         if answer.counted:
-            votes[answer.question_id].append(Vote(submission.answer, answer.id, member.id, answer.weight))
+            votes[answer.question_id].append(
+                Vote(submission.answer, answer.id, member.id, answer.weight, turn=assignment.answers_shown)
+            )
             heard.append((assignment.question, submission.answer))
     stage.hear(project, heard)
     settle(project, stage, questions, votes)

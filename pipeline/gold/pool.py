@@ -42,6 +42,7 @@ def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -
                 topic=topics[name, item.subject],
                 state=Question.State.GOLD,
                 wanted=0,
+                contested=item.contested,
             ),
             item,
         )
@@ -73,10 +74,21 @@ def retire(project: Project, gold: QuerySet[Gold]) -> int:
     return retired
 
 
+def retire_smaller_than(project: Project, size: int) -> None:
+    """Retire the gold that asks for objects which the project no longer outlines."""
+    keys = project.gold.exclude(state=Gold.State.RETIRED).values_list("pk", "key")
+    small = [
+        pk
+        for pk, key in keys.iterator()
+        if any(max(mask["bbox"][2:]) < size for mask in key.get("sought", []) + key.get("others", []))
+    ]
+    retire(project, Gold.objects.filter(pk__in=small))
+
+
 def vouch_for(gold: Gold) -> None:
-    """The lead has looked at suspect gold and found it right."""
-    suspect = Gold.objects.filter(pk=gold.pk, state=Gold.State.SUSPECT)
-    suspect.update(state=Gold.State.ACTIVE, passed=0, failed=0, flag="")
+    """The lead has looked at suspect or flagged gold and found it right."""
+    doubted = Gold.objects.filter(pk=gold.pk).exclude(state=Gold.State.RETIRED)
+    doubted.update(state=Gold.State.ACTIVE, passed=0, failed=0, flag="")
     list_stages(gold.project)
 
 

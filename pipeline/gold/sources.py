@@ -51,37 +51,54 @@ def add_file(
     added.refused = [
         f"{bad.kind} {bad.id}: {bad.reason}"
         for bad in instances.bad_records + matches.refused + matches.missing
-    ]
+    ] + added.refused
     return added
 
 
 def add_instances(
     project: Project, instances: Instances, matches: Matches, on_progress: Progress | None = None
 ) -> AddedGold:
-    categories = matches.categories
     found = {id: Trusted(image.width, image.height) for id, image in matches.images.items()}
-    crowded = defaultdict(set)
+    present, crowded = defaultdict(set), defaultdict(set)
+    damaged, refused = set(instances.damaged), []
     for each in (each for each in instances.annotations if each.image_id in found):
+        present[each.image_id].add(each.category_id)
         if each.iscrowd:
-            crowded[each.image_id].add(categories[each.category_id])
-        else:
-            found[each.image_id].objects.append(
-                TrustedObject(categories[each.category_id], each.segmentation)
-            )
+            crowded[each.image_id].add(each.category_id)
+            continue
+        trusted, target = (
+            found[each.image_id],
+            TrustedObject(matches.categories[each.category_id], each.segmentation),
+        )
+        try:
+            trusted.show(target.shape)
+            trusted.objects.append(target)
+        except InputError as error:
+            damaged.add(each.image_id)
+            refused.append(f"annotation {each.id}: {error}")
+    parts = defaultdict(set)
+    for id, merged_into in project.categories.values_list("id", "merged_into"):
+        parts[merged_into or id].add(id)
     for id, trusted in found.items():
-        record = instances.images[id]
-        present = set(trusted.by_category) | crowded[id]
-        lacking = {
-            categories[each] for each in record.not_exhaustive_category_ids if each in categories
-        } | crowded[id]
-        listed = record.neg_category_ids if instances.federated else categories
         # An image that lost a record may hold anything.
-        if not instances.damaged & {id, None}:
-            trusted.complete = present - lacking
-            trusted.absent = {categories[each] for each in listed if each in categories} - present - lacking
-    return _add(
+        if damaged & {id, None}:
+            continue
+        record = instances.images[id]
+        listed = present[id] | set(record.neg_category_ids if instances.federated else matches.categories)
+        listed -= crowded[id] | set(record.not_exhaustive_category_ids)
+        unmerged = {matches.unmerged[each] for each in listed if each in matches.unmerged}
+        # Of a merged category the file must speak for every part.
+        known = {
+            category
+            for category in {matches.categories[each] for each in listed if each in matches.categories}
+            if parts[category] <= unmerged
+        }
+        trusted.complete, trusted.absent = known & set(trusted.by_category), known - set(trusted.by_category)
+    added = _add(
         project, {matches.images[id]: trusted for id, trusted in found.items()}, Gold.Source.FILE, on_progress
     )
+    added.refused = refused
+    return added
 
 
 @transaction.atomic
@@ -92,7 +109,7 @@ def begin_authoring(project: Project, count: int = USUAL_IMAGES) -> int:
     waiting = project.sheets.filter(status=Sheet.Status.WAITING, searched_through=0).order_by("shuffle")
     sheets = list(waiting.select_for_update(no_key=True, skip_locked=True)[:count])
     if not sheets:
-        raise InputError("Every image has been started. Add more, or promote finished ones to gold.")
+        raise InputError("No image is waiting to be started. Add some, or promote finished ones to gold.")
     start(project.as_author(), sheets)
     return len(sheets)
 

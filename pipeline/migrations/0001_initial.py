@@ -341,6 +341,7 @@ class Migration(migrations.Migration):
                 ("trusted", models.BooleanField(default=False)),
                 ("pause_reason", models.CharField(blank=True, max_length=500)),
                 ("paused_by_lead", models.BooleanField(default=False)),
+                ("unpublished", models.JSONField(null=True)),
                 (
                     "member",
                     models.ForeignKey(

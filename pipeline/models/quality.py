@@ -61,6 +61,8 @@ class Standing(models.Model):
     # What the worker is told. Empty unless they are paused.
     pause_reason = models.CharField(max_length=500, blank=True)
     paused_by_lead = models.BooleanField(default=False)
+    # The route that follows, until it has been copied to the member.
+    unpublished = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "stage"], name="one_standing_per_stage")]

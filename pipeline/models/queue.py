@@ -38,7 +38,7 @@ class Question(models.Model):
 
     # A lead is annotating this image to make gold of it.
     for_leads = models.BooleanField(default=False)
-    # Its votes are split, or it is a redraw. Trusted workers get it.
+    # Its votes are split, it is a redraw, or one answer decides it unchecked. Trusted workers get it.
     contested = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)

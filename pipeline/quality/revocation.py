@@ -18,6 +18,7 @@ from pipeline.engine.settling import post, record, refresh_sheets, settle
 from pipeline.gold.pool import retire
 from pipeline.models import Answer, Gold, Job, Member, Project, Question
 from pipeline.projects import remove
+from pipeline.quality.routing import Book
 from pipeline.sampling import sample_soon
 from pipeline.stages import STAGES
 from pipeline.stages.base import AnyStage, Decision, Vote
@@ -154,10 +155,23 @@ def _withdraw(project: Project, member: Member, affected: Affected) -> None:
         record(
             project, stage, Decision(question, question.outcome, affected.votes[question.id]), gave_up=False
         )
+    if stage.judges:
+        _retract_reviews(project, stage.judges, [each for each in affected.reopened if each.tallied])
     for question in affected.reopened:
+        question.tallied = False
         question.state, question.outcome, question.wanted = Question.State.OPEN, "", 1
         question.decision = question.settled_at = None
     stage.undo(project, affected.reopened)
     sql.save(affected.questions)
     stage.forget(project, affected.revoked)
     settle(project, stage, affected.questions, affected.votes)
+
+
+def _retract_reviews(project: Project, judges: tuple[str, str], questions: Sequence[Question]) -> None:
+    """Verdicts that no longer stand no longer count for or against whoever drew."""
+    judged, accepted = judges
+    book = Book(project)
+    for question in questions:
+        if question.author_id and not (question.decision or {}).get("gave_up"):
+            book.tally(question.author_id, judged).retract_review(question.outcome == accepted)
+    book.judge()

@@ -1,6 +1,5 @@
 """Celery's work on standings: take in new evidence, judge each worker again, and publish their routes."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -26,7 +25,7 @@ Who = tuple[int, str]
 
 def route_if_due(project: Project) -> None:
     """The answers themselves record that routing is due, so nothing is missed while Celery is away."""
-    due = _new_gold(project).exists() or _new_decisions(project).exists()
+    due = _new_gold(project).exists() or _new_decisions(project).exists() or _unpublished(project).exists()
     if due and not project.jobs.filter(kind=ROUTE, state=Job.State.DUE).exists():
         jobs.schedule(project, ROUTE)
 
@@ -47,7 +46,7 @@ def route(job: Job) -> dict[str, Any]:
             book = Book(job.project)
             more = max(_tally_gold(book), _tally_decisions(book)) == AT_ONCE
             book.judge()
-        book.publish()
+        publish(job.project)
     return {}
 
 
@@ -56,11 +55,12 @@ class Book:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        # One book at a time, or two could each begin a worker's first standing.
+        project.replicas.select_for_update(no_key=True).get(exported=True)
         standings = Standing.objects.filter(member__project=project).order_by("id")
         locked = standings.select_for_update(of=("self",), no_key=True)
         self.standings = {(each.member_id, each.stage): each for each in locked}
         self.tallies: dict[Who, Tally] = {}
-        self.routes: dict[int, dict[str, Route]] = defaultdict(dict)
 
     def tally(self, member_id: int, stage: str) -> Tally:
         who = (member_id, stage)
@@ -73,6 +73,9 @@ class Book:
         """Judge those whose tallies were opened, and save their standings."""
         pools = {stage: self._pool(stage) for stage in {stage for _, stage in self.tallies}}
         leads = set(self.project.members.filter(role=Member.Role.LEAD).values_list("id", flat=True))
+        published = dict(
+            Member.objects.filter(id__in={id for id, _ in self.tallies}).values_list("id", "routes")
+        )
         for (member_id, stage), tally in self.tallies.items():
             standing = self.standings[member_id, stage]
             verdict = judge(tally, pools[stage], STAGES[stage].bar, self.project.rules.gold_share)
@@ -82,9 +85,9 @@ class Book:
                 # Only the lead lifts a pause.
                 standing.pause_reason = standing.pause_reason or verdict.pause_reason or ""
             standing.trusted = verdict.trusted and not standing.pause_reason
-            self.routes[member_id][stage] = Route.following(
-                verdict, tally.gold_answers, standing.pause_reason
-            )
+            route = msgspec.to_builtins(Route.following(verdict, tally.gold_answers, standing.pause_reason))
+            if standing.unpublished or route != published[member_id].get(stage):
+                standing.unpublished = route
         sql.save([self.standings[who] for who in self.tallies])
 
     def _pool(self, stage: str) -> Pool:
@@ -93,26 +96,26 @@ class Book:
             [self.tallies.get(who) or msgspec.convert(self.standings[who].tally, Tally) for who in working]
         )
 
-    def publish(self) -> None:
-        """Write the routes where claims read them.
 
-        One member at a time, so that no worker waits on another.
-        """
-        current = dict(Member.objects.filter(id__in=self.routes).values_list("id", "routes"))
-        for member_id, routes in self.routes.items():
-            if all(
-                current[member_id].get(stage) == msgspec.to_builtins(route) for stage, route in routes.items()
-            ):
-                continue
-            with transaction.atomic():
-                member = Member.objects.select_for_update(no_key=True).get(id=member_id)
-                # The lead may have paused or pardoned them since.
-                reasons = dict(member.standings.values_list("stage", "pause_reason"))
-                for stage, route in routes.items():
-                    member.routes[stage] = msgspec.to_builtins(route) | {"pause_reason": reasons[stage]}
-                member.save(update_fields=["routes"])
-                if paused := barred_from([stage for stage in routes if reasons[stage]]):
-                    release(member.assignments.filter(question__stage__in=paused))
+def _unpublished(project: Project) -> QuerySet[Standing]:
+    return Standing.objects.filter(member__project=project, unpublished__isnull=False)
+
+
+def publish(project: Project) -> None:
+    """Copy new routes to where claims read them. One member at a time, so that no worker waits on another."""
+    for member_id in sorted(set(_unpublished(project).values_list("member", flat=True))):
+        with transaction.atomic():
+            member = Member.objects.select_for_update(no_key=True).get(id=member_id)
+            # Those being judged just now are published by whoever is judging them.
+            new = member.standings.filter(unpublished__isnull=False).select_for_update(
+                no_key=True, skip_locked=True
+            )
+            routes = dict(new.values_list("stage", "unpublished"))
+            member.routes |= routes
+            member.save(update_fields=["routes"])
+            member.standings.filter(stage__in=routes).update(unpublished=None)
+            if paused := barred_from([stage for stage, route in routes.items() if route["pause_reason"]]):
+                release(member.assignments.filter(question__stage__in=paused))
 
 
 def barred_from(paused_at: Collection[str]) -> list[str]:

@@ -12,7 +12,7 @@ from annotation.errors import InputError
 from pipeline.models import Answer, Member, Standing
 from pipeline.quality.estimates import Tally
 from pipeline.quality.routes import pause_reason
-from pipeline.quality.routing import Book
+from pipeline.quality.routing import Book, publish
 from pipeline.stages import STAGES, stages_under
 
 
@@ -100,5 +100,5 @@ def _changing(member: Member, stage: str) -> Iterator[tuple[Standing, Tally]]:
         tally = book.tally(member.id, stage)
         yield book.standings[member.id, stage], tally
         book.judge()
-    book.publish()
+    publish(member.project)
     member.refresh_from_db(fields=["routes"])

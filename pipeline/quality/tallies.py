@@ -87,6 +87,12 @@ class Tally(Struct):
         self.rejections += not accepted
         self.recent_reviews = [*self.recent_reviews, accepted][-RECENT:]
 
+    def retract_review(self, accepted: bool) -> None:
+        self.reviews -= 1
+        self.rejections -= not accepted
+        if accepted in self.recent_reviews:
+            self.recent_reviews.remove(accepted)
+
     def add_pace(self, seconds: float, vertices: int | None, bar: Bar = VOTING) -> None:
         """Count one answer. Zero seconds means that its time was not measured."""
         self.answers += 1

@@ -26,6 +26,8 @@ class Vote(Generic[A]):
     # The log-odds that this answer adds, from its worker's standing when it was given.
     weight: float = 0
     seconds: float = 0
+    # How many earlier answers the worker's task reflected.
+    turn: int = 0
 
 
 @dataclass(frozen=True)

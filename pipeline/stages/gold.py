@@ -87,6 +87,8 @@ class Key(Struct, omit_defaults=True):
     why: str
     # The objects that a right answer finds or outlines.
     sought: list[ShownMask] = []
+    # Those that the view gives already, and that a right answer keeps.
+    others: list[ShownMask] = []
     absent: list[int] = []
     # Whether the view and the objects sought are all that there is.
     complete: bool = False
@@ -100,6 +102,8 @@ class GoldItem:
     view: Message
     solution: Message
     key: Key
+    # Real tasks like it go to trusted workers only, so it must too.
+    contested: bool = False
 
 
 def widest_disc(shape: BaseGeometry, others: list[BaseGeometry]) -> tuple[float, float, float]:

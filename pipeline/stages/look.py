@@ -55,8 +55,9 @@ class LastLook(Stage[LookView, LookAnswer]):
         asked = set(
             Question.objects.filter(sheet__in=sheet_ids, stage=self.name).values_list("sheet", "round")
         )
+        # Nobody checks this one answer, so it goes to a trusted worker.
         return [
-            Question(stage=self.name, sheet_id=id, key=str(through), round=through)
+            Question(stage=self.name, sheet_id=id, key=str(through), round=through, contested=True)
             for id, through in sheets.order_by("id").values_list("id", "searched_through")
             if (id, through) not in asked
         ]
@@ -113,7 +114,11 @@ class LastLook(Stage[LookView, LookAnswer]):
         if key.easy:
             known = {*key.absent, *(each.category for each in view.masks)}
             return not any(spot.category in known for spot in answer.spots)
-        return len(answer.spots) <= 3 and any(hits(spot.at, key.sought[0]) for spot in answer.spots)
+        return len(answer.spots) <= 3 and any(
+            hits(spot.at, key.sought[0])
+            for spot in answer.spots
+            if spot.category == solution.spots[0].category
+        )
 
 
 def _in_order(masks: list[NamedMask]) -> list[NamedMask]:

@@ -21,7 +21,7 @@ from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.clicks import Pass, merge_clicks, points_after
 from pipeline.stages.gold import GoldItem, Key, Trusted, hits, some
-from pipeline.stages.masks import shown
+from pipeline.stages.masks import ShownMask, shown
 from pipeline.stages.messages import Message, Point, check_inside
 from pipeline.stages.pairs import ONE_WITNESS, advance
 from pipeline.stages.sightings import forget_points
@@ -86,14 +86,16 @@ class Marking(Stage[MarkView, MarkAnswer]):
             return AskMore(min(workers - len(votes), denials_to_refute))
         if denials - len(confirming) >= rules.mark_denials:
             return "refuted"
+        # A pass that saw an answer since revoked was over other points, so it vouches for nothing.
         unchanged = [
-            answer.disputed == [] and not answer.points for answer in confirming[-rules.mark_unchanged :]
+            vote.turn <= turn and vote.answer.disputed == [] and not vote.answer.points
+            for turn, vote in enumerate(votes)
+            if vote.answer.fits
         ]
-        return (
-            "confirmed"
-            if sum(unchanged) == rules.mark_unchanged and len(confirming) > denials
-            else AskMore(1)
+        settled = (
+            sum(unchanged[-rules.mark_unchanged :]) == rules.mark_unchanged and len(confirming) > denials
         )
+        return "confirmed" if settled else AskMore(1)
 
     def most_answers(self, rules: Rules) -> int:
         return rules.mark_workers
@@ -155,6 +157,7 @@ class Marking(Stage[MarkView, MarkAnswer]):
                         not hidden,
                         "These are all the objects to mark.",
                         trusted.show_all(hidden),
+                        others=trusted.show_all([each for each in fair if each not in hidden]),
                         complete=complete,
                     ),
                 )
@@ -178,10 +181,16 @@ class Marking(Stage[MarkView, MarkAnswer]):
             return answer.fits == solution.fits
         kept = [] if answer.disputed is None else [p for p in view.so_far or [] if p not in answer.disputed]
         surplus = len(kept) + len(answer.points) - len(solution.points)
-        found = sum(any(hits(point, mask) for point in answer.points) for mask in key.sought)
         # One click too many is allowed for, since trusted annotations miss things too.
-        within = -len(solution.points) / 3 <= surplus <= (1 if key.complete else len(solution.points) + 10)
-        return within and found >= math.ceil(2 * len(key.sought) / 3)
+        if surplus > (1 if key.complete else len(solution.points) + 10):
+            return False
+        return _mostly_found(key.sought, answer.points) and _mostly_found(key.others, kept + answer.points)
+
+
+def _mostly_found(objects: Sequence[ShownMask], points: Sequence[Point]) -> bool:
+    return sum(any(hits(point, mask) for point in points) for mask in objects) >= math.ceil(
+        2 * len(objects) / 3
+    )
 
 
 def _in_turn(votes: Sequence[Vote[MarkAnswer]], rules: Rules) -> bool:

@@ -8,6 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from django.db.models import CharField, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+
 from annotation.models import Instance, Mask, Pair
 from pipeline import sql
 from pipeline.models import Project, Question
@@ -179,3 +182,8 @@ def _differences(work: PairWork, needed: list[Question]) -> Iterator[Question]:
         if question.pk not in needed_ids and question.state in Question.UNSETTLED:
             question.state = Question.State.WITHDRAWN
             yield question
+
+
+def retire_questions(questions: QuerySet[Question]) -> None:
+    """Withdraw questions for good, freeing their keys so that the same thing can be asked afresh."""
+    questions.update(state=Question.State.WITHDRAWN, key=Concat(Value("retired:"), Cast("id", CharField())))

@@ -29,7 +29,7 @@ from pipeline.stages.masks import (
     shown,
 )
 from pipeline.stages.messages import Message, Point
-from pipeline.stages.pairs import advance, verify_question
+from pipeline.stages.pairs import advance, retire_questions, verify_question
 from pipeline.stages.sightings import Sighting, current_categories, follow_up
 from pipeline.stages.verify import reasons_against
 
@@ -215,6 +215,20 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
             mask.status = Mask.Status.WITHDRAWN
         sql.save(masks)
         reopen_instances([id for id, _ in rounds - overtaken if id], also_failed=instance_ids)
+        self._ask_again_if_named(questions, masks)
+
+    def _ask_again_if_named(self, questions: Sequence[Question], withdrawn: Sequence[Mask]) -> None:
+        """An object that was dropped as "already outlined" by one of these masks may now lack one."""
+        named = Question.objects.filter(
+            sheet__in={question.sheet_id for question in questions},
+            stage=self.name,
+            state=Question.State.SETTLED,
+            outcome="duplicate",
+            answers__content__result__mask__in=[label_of(mask) for mask in withdrawn],
+        )
+        ids = dict(named.values_list("id", "instance"))
+        Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
+        retire_questions(Question.objects.filter(id__in=ids))
 
     def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
         for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
@@ -252,6 +266,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
                     SegmentView(at, trusted.show_all(done), rejected),
                     solution,
                     Key(False, "This is the true outline.", [true]),
+                    contested=rejected is not None,
                 )
 
     def mark(self, answer: SegmentAnswer, view: SegmentView, solution: SegmentAnswer, key: Key) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 
 from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair
@@ -104,6 +104,13 @@ def forget_points(given: Sequence[tuple[Question, Sequence[Point]]]) -> None:
         pair__sheet__in=sheet_ids,
         status=Instance.Status.PENDING,
     )
+    # The spotted point of a pair that was marked has been confirmed there.
+    marked = Exists(
+        Question.objects.filter(
+            sheet=OuterRef("pair__sheet"), pair=OuterRef("pair"), stage="mark", outcome="confirmed"
+        )
+    )
+    undrawn = undrawn.exclude(marked, x=F("pair__x"), y=F("pair__y"))
     ids = [row[0] for row in undrawn.values_list("id", "pair__sheet", "x", "y") if row[1:] in clicks]
     Instance.objects.filter(id__in=ids).update(status=Instance.Status.WITHDRAWN)
     # A pair that has gone on to marking is decided there, by others.

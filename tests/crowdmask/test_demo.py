@@ -122,7 +122,7 @@ def test_the_crowd_goes_along_on_a_photo_that_the_lead_adds(tmp_path):
             wait_until(look, f"the photo to reach {stage}")
             return found[0]
 
-        points = [{"x": 100, "y": 75}, {"x": 20, "y": 20}]
+        points = [{"x": 100, "y": 75}, {"x": 180, "y": 20}]
         demo.answer(task_on_the_photo("spot"), spots=[{"category": dog, "at": points[0]}])
         demo.answer(task_on_the_photo("mark"), fits=True, points=points)
         ring = [60, 40, 140, 40, 140, 110, 60, 110]

@@ -122,9 +122,16 @@ def test_work_goes_on_without_redis_and_catches_up_when_it_returns(crowdmask):
         lead = Visitor(server.url)
         assert lead.sign_in(server.setup_link, "Ada")
 
-        for _ in ("down from the start", "down after being up"):
+        def answers_in_standings():
+            return sum(standing["answers"] for standing in lead.api("projects/1/members/1/standings/"))
+
+        # Down from the start, and then down after being up.
+        for outage in (1, 2):
             do_task(lead, lead.api("projects/1/work/", {})["tasks"][0])
             job = start_export(lead)
 
+            assert answers_in_standings() == outage - 1
+
             with services.redis(port):
+                services.wait_until(lambda: answers_in_standings() == outage, "routing")  # noqa: B023
                 assert download(lead, job)["categories"][0]["name"] == "cat"

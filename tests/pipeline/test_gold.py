@@ -74,6 +74,24 @@ def test_absent_and_complete_come_only_from_a_file_that_establishes_them(cast, t
     assert not crowd.project.gold.filter(stage="mark", solution__fits=False)
 
 
+def test_a_mask_outside_its_photo_is_reported_and_the_rest_goes_in(cast, tmp_path):
+    def change(file):
+        file["annotations"][0]["segmentation"] = [square(Point(900, 900))]
+
+    added = add_gold(cast("team"), tmp_path, 2, change=change)
+    assert (added.images, [reason[:13] for reason in added.refused]) == (2, ["annotation 0:"])
+
+
+def test_a_file_that_rules_out_part_of_a_merged_category_does_not_rule_out_the_whole(cast, tmp_path):
+    def change(file):
+        file["images"][1]["neg_category_ids"] = [2]
+
+    crowd = cast("team")
+    merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
+    add_gold(crowd, tmp_path, 2, change=change)
+    assert ("negative", True) not in sides(crowd)
+
+
 def test_a_photo_of_another_size_or_none_is_reported(cast, tmp_path):
     def change(file):
         file["images"][0]["width"] += 1
@@ -155,10 +173,11 @@ def test_gold_looks_like_work_comes_once_and_never_touches_the_dataset(cast, tmp
 
 
 def test_gold_does_not_come_back_after_a_skip_or_a_lapse_and_work_goes_on_without(cast, tmp_path):
-    crowd = cast("solo", training=1, qualifying=1)
+    crowd = cast("solo", training=1, qualifying=0)
     add_gold(crowd, tmp_path, 2)
     [person] = crowd.people
     skipped = person.task()
+    crowd.project.members.update(gold_owed={"spot": 5})
     [lapsed] = person.send(skips=[skipped.assignment]).tasks
     crowd.expire_leases()
 

@@ -3,8 +3,10 @@ import pytest
 from pipeline.models import Answer, Member
 from pipeline.progress import progress
 from pipeline.quality.revocation import preview, revoke
+from pipeline.quality.standings import standings_of
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point
+from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, Person, outline
 
@@ -88,3 +90,45 @@ def test_a_cheats_spots_and_clicks_go_with_them(cast):
     crowd.people[2].answers("mark", MarkAnswer(True, [MIDDLE, RIGHT]))
     replace(crowd, crowd.people[2])
     assert [mask.bbox[0] for mask in crowd.work().masks()] == [20]
+
+
+def test_revoking_a_spotter_keeps_the_object_that_a_marker_confirmed(cast):
+    crowd = cast("team", people=3)
+    spotter, marker, _ = crowd.people
+    spotter.answers("spot", crowd.spots(dog=LEFT))
+    marker.answers("mark", MarkAnswer(True, [LEFT]))
+    replace(crowd, spotter)
+    assert crowd.work().masks().count() == 1
+
+
+@pytest.mark.parametrize("cheats_turn", [0, 1])
+def test_revoking_a_pass_in_turn_loses_neither_what_it_added_nor_what_it_disputed(cast, cheats_turn):
+    crowd = cast("adaptive", scenes=[{"dog": [LEFT, RIGHT]}]).work("spot")
+    passes = [MarkAnswer(True, [RIGHT], []), MarkAnswer(True, [], [RIGHT] * cheats_turn)]
+    for person, answer in zip(
+        crowd.people, passes + [MarkAnswer(True, [], [])] * (1 + cheats_turn), strict=False
+    ):
+        person.answers("mark", answer)
+    replace(crowd, crowd.people[cheats_turn])
+    assert crowd.work("mark", "segment", "verify").masks().count() == 2
+
+
+def test_a_revoked_rejection_no_longer_counts_against_the_drawer(cast):
+    crowd = cast("team", people=3).work("spot", "mark")
+    drawer, _, cheat = crowd.people
+    drawer.answers("segment", outline(LEFT))
+    cheat.answers("verify", REJECT)
+    catch_up(crowd.project)
+    replace(crowd, cheat)
+    crowd.work()
+    assert next(each for each in standings_of(drawer.member) if each.stage == "segment").rejection_rate == 0
+
+
+def test_an_object_dropped_for_a_cheats_mask_is_asked_about_again(cast):
+    crowd = cast("team", people=3, scenes=[{"dog": [LEFT, MIDDLE]}]).work("spot", "mark")
+    *honest, cheat = crowd.people
+    cheat.answers("segment", outline(Point(65, 50), 45))
+    for person in honest:
+        person.answers("segment", SegmentAnswer(AlreadyOutlined(person.task("segment").view.others[0].label)))
+    replace(crowd, cheat)
+    assert crowd.work("segment", "verify").masks().count() == 2
