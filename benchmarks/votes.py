@@ -68,6 +68,11 @@ def votes(
         "paper": (PAPER, False),
         "paper_routed": (replace(PAPER, qualifying=qualifying), True),
         "adaptive": (replace(adaptive_rules(thresholds), qualifying=qualifying), True),
+        # Where a rejection costs no redraw, one trusted vote may as well decide it.
+        "adaptive_eager": (
+            replace(adaptive_rules(thresholds), qualifying=qualifying, verify_reject=-1.2, verify_most=6),
+            True,
+        ),
     }
     load_django()
     sets = {
@@ -79,7 +84,7 @@ def votes(
     }
     means = {name: mean_figures([each[name] for each in sets.values()]) for name in contenders}
     text = "\n".join(
-        f"{title}\n" + "\n".join(f"  {name:<13}{describe(figures)}" for name, figures in results.items())
+        f"{title}\n" + "\n".join(f"  {name:<16}{describe(figures)}" for name, figures in results.items())
         for title, results in [*sets.items(), ("Mean", means)]
     )
     report({**means, "sets": sets, "seeds": seeds, "qualifying": qualifying}, text, as_json)

@@ -40,8 +40,8 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = 4.0
     verify_reject: Annotated[
         float, Meta(ge=-30, lt=0, description="Sum of weighed votes that rejects a mask")
-    ] = -1.2
-    verify_most: Annotated[Count, Meta(description="Most weighed votes on a mask")] = 6
+    ] = -2.5
+    verify_most: Annotated[Count, Meta(description="Most weighed votes on a mask")] = 7
     recall_accept: Annotated[
         float, Meta(gt=0, le=30, description="Sum of weighed votes that makes a category exhaustive")
     ] = 4.0
