@@ -45,8 +45,9 @@ def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
 def _wish(member: Member, stage: AnyStage, making_gold: bool) -> sql.Wish:
     if making_gold:
         return sql.Wish(stage.name, for_leads=True, from_sheet=0, contested_too=True)
-    # Without gold nobody can earn trust, so nobody is kept from anything.
-    trusted = route_of(member, stage).trusted or not gold.gets_gold(member, stage)
+    # Nobody is kept from work for lack of a trust that they have had no way to earn.
+    measured = gold.gets_gold(member, stage) and stage.name in member.qualified
+    trusted = route_of(member, stage).trusted or not measured
     return sql.Wish(stage.name, False, _cursor(member, stage.name), trusted)
 
 
@@ -72,6 +73,7 @@ def _with_gold(member: Member, stage: AnyStage, work: Sequence[Question], demand
         return [(question, Assignment.Purpose.WORK) for question in work]
     route = route_of(member, stage)
     entry = gold.entry_tasks(member, stage, route, demand.count)
+    work = [question for question in work if route.trusted or not question.contested]
     return gold.mixed_in(member, stage, route, work, demand.count, demand.last) if entry is None else entry
 
 

@@ -95,6 +95,11 @@ class Worker:
         self.click(point)
         self.name(typed)
 
+    def go_on(self):
+        """Leave a lesson."""
+        expect(self.main).to_have_attribute("data-state", "lesson")
+        self.submit("Enter")
+
     def outline(self, ring):
         self.click(*ring)
         self.press("Enter")

@@ -9,11 +9,12 @@ import "./styles/page.css";
 import "./styles/task.css";
 
 const root = document.getElementById("workspace")!;
-const { project = "", user, name = "", home = "/", simulated } = root.dataset;
-const asked = new URLSearchParams(location.search).get("stage");
+const { project = "", user, name = "", home = "/", simulated, gold } = root.dataset;
+const makingGold = gold !== undefined;
+const asked = !makingGold && new URLSearchParams(location.search).get("stage");
 const stage = Object.keys(SCREENS).find((known) => known === asked) as Stage | undefined;
 
-const session = new Session(projectApi(project), `${user}:${project}`, stage);
+const session = new Session(projectApi(project), `${user}:${project}`, makingGold, stage);
 session.onChange = () =>
   render(
     <Workspace session={session} project={{ name, home, simulated: simulated !== undefined }} />,

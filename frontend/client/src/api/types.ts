@@ -9,6 +9,7 @@ export type WorkRequest = NonNullable<
 >["content"]["application/json"];
 export type WorkReply = Schemas["WorkReply"];
 export type Task = Schemas["Task"];
+export type Lesson = Schemas["Lesson"];
 export type Idle = Schemas["Idle"];
 export type StageOffer = Schemas["StageOffer"];
 export type Category = Schemas["TaskCategory"];

@@ -11,7 +11,7 @@ export type PinGesture = {
   preview: Point[];
 };
 
-const pinNear = (points: Point[], { at, reach }: Pointer) =>
+export const pinNear = (points: Point[], { at, reach }: Pointer) =>
   nearest(
     points.map((point, index) => ({ at: point, index })),
     at,

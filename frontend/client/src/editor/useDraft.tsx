@@ -8,7 +8,7 @@ import type { Gesture, Tool } from "./tool";
 
 /** A screen's whole state: plain data with undo, kept in the browser until its answer is saved. */
 export function useDraft<Draft>(slot: Slot<unknown>, initial: Draft) {
-  const [history, setHistory] = useState(() => begin((slot.read() as Draft) ?? initial));
+  const [history, setHistory] = useState(() => begin({ ...initial, ...(slot.read() as Draft) }));
   useLayoutEffect(() => {
     if (history.past.length || history.future.length) slot.write(history.present);
   }, [history]);

@@ -1,46 +1,34 @@
-import { useEffect, useState } from "preact/hooks";
-import type { Stage, StageOffer } from "../api/types";
+import { useState } from "preact/hooks";
+import type { Stage } from "../api/types";
 import type { Session } from "../session/session";
 import { Action } from "../ui/Action";
 import { FlagDialog } from "./FlagDialog";
 import { Help } from "./Help";
+import { chooseStage, countOf, Pauses, titleOf, type Offers } from "./offers";
 
 export type Project = { name: string; home: string; simulated: boolean };
 
-/** The server stops counting here. */
-const MOST_COUNTED = 100;
+type Props = { session: Session; offers: Offers };
 
-const titleOf = ({ number, title }: StageOffer) => `${number}. ${title}`;
-
-export function chooseStage(session: Session, stage?: Stage) {
-  history.replaceState(null, "", stage ? `?stage=${stage}` : location.pathname);
-  void session.choose(stage);
-}
-
-function StageChooser({ session }: { session: Session }) {
-  const [offers, setOffers] = useState<StageOffer[]>([]);
-  // The chooser is a convenience: the session reports any trouble with the server.
-  const refresh = () => void session.api.offers().then(setOffers, () => {});
-  useEffect(refresh, []);
-  const current = offers.find(({ stage }) => stage === session.task?.view.stage);
+function StageChooser({ session, offers }: Props) {
+  const current = offers.all.find(({ stage }) => stage === session.task?.view.stage);
   return (
     <>
       <label>
         Work on
         <select
           value={session.stage ?? ""}
-          onFocus={refresh}
+          onFocus={offers.refresh}
           onChange={({ currentTarget: select }) => {
             select.blur(); // Or the next shortcut would choose another stage.
             chooseStage(session, (select.value as Stage) || undefined);
           }}
         >
           <option value="">Whatever is next</option>
-          {offers.map((offer) => (
+          {offers.all.map((offer) => (
             <option key={offer.stage} value={offer.stage}>
               {titleOf(offer)}
-              {offer.stage !== session.stage &&
-                ` (${offer.waiting}${offer.waiting >= MOST_COUNTED ? "+" : ""})`}
+              {offer.stage !== session.stage && ` (${countOf(offer)})`}
             </option>
           ))}
         </select>
@@ -54,8 +42,9 @@ function StageChooser({ session }: { session: Session }) {
   );
 }
 
-export function Bar({ session, project }: { session: Session; project: Project }) {
-  const [dialog, setDialog] = useState<"help" | "flag">();
+export function Bar({ session, offers, project }: Props & { project: Project }) {
+  const [dialog, setDialog] = useState<"help" | "flag" | "pauses">();
+  const paused = offers.all.filter((offer) => offer.pause_reason);
   const close = () => setDialog(undefined);
   return (
     <header class="bar">
@@ -63,7 +52,18 @@ export function Bar({ session, project }: { session: Session; project: Project }
         ← {project.name}
       </a>
       {project.simulated && <span class="badge">Simulated</span>}
-      <StageChooser session={session} />
+      {session.makingGold ? (
+        <span class="badge">Making gold: your answers are final</span>
+      ) : (
+        <StageChooser session={session} offers={offers} />
+      )}
+      {paused.length > 0 && (
+        <Action look="quiet" onPress={() => setDialog("pauses")}>
+          <span class="badge">
+            Paused at {paused.length} {paused.length === 1 ? "stage" : "stages"}
+          </span>
+        </Action>
+      )}
       <span class="spacer" />
       <span class="hint" role="status">
         {session.hasUnsent
@@ -87,6 +87,7 @@ export function Bar({ session, project }: { session: Session; project: Project }
         Help
       </Action>
       {dialog === "help" && <Help onClose={close} />}
+      {dialog === "pauses" && <Pauses paused={paused} onClose={close} />}
       {dialog === "flag" && (
         <FlagDialog onFlag={(reason) => session.flag(reason)} onClose={close} />
       )}

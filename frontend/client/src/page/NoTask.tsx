@@ -1,11 +1,12 @@
-import type { Idle } from "../api/types";
+import type { Idle, StageOffer } from "../api/types";
 import type { Session, Trouble } from "../session/session";
 import { Action } from "../ui/Action";
-import { chooseStage } from "./Bar";
+import { chooseStage, countOf, titleOf } from "./offers";
 
 const IDLE_TITLES: Record<Idle["reason"], string> = {
   wait: "Waiting for more work",
   paused: "This project is paused",
+  barred: "Your work here is paused",
   not_ready: "This project is not ready yet",
   other_stages: "Nothing at this stage",
   done: "All done",
@@ -18,17 +19,49 @@ const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
   no_photo: ["The photo did not load", "This page keeps trying. If it never loads, flag the task."],
 };
 
+type Props = { session: Session; offers: StageOffer[]; home: string };
+
+function OtherStages({ session, offers }: Omit<Props, "home">) {
+  const open = offers.filter((offer) => !offer.pause_reason);
+  const busy = open.filter((offer) => offer.waiting);
+  return (
+    <>
+      <p class="hint">
+        The project’s lead can lift a pause.{" "}
+        {busy.length > 0
+          ? "You can go on at another stage:"
+          : open.length > 0 && "The other stages have nothing for you just now."}
+      </p>
+      {busy.map((offer) => (
+        <Action key={offer.stage} onPress={() => chooseStage(session, offer.stage)}>
+          {titleOf(offer)} ({countOf(offer)} waiting)
+        </Action>
+      ))}
+    </>
+  );
+}
+
 /** What stands in for a screen while the session has no task to show. */
-export function NoTask({ session, home }: { session: Session; home: string }) {
+export function NoTask({ session, offers, home }: Props) {
   const { state } = session;
   if (state.is === "idle") {
+    const { reason } = state.idle;
+    const hasOthers = reason === "other_stages" || (reason === "barred" && session.stage);
     return (
       <div class="message" role="status">
-        <h1>{IDLE_TITLES[state.idle.reason]}</h1>
+        <h1>{IDLE_TITLES[reason]}</h1>
         <p>{state.idle.message}</p>
-        <p class="hint">New tasks appear here by themselves.</p>
+        {reason === "barred" && <OtherStages session={session} offers={offers} />}
+        {reason !== "barred" && !(session.makingGold && reason === "done") && (
+          <p class="hint">New tasks appear here by themselves.</p>
+        )}
         <div class="row">
-          {state.idle.reason === "other_stages" && (
+          {session.makingGold && (
+            <a class="button" href={`${home}gold/`}>
+              See the project’s gold
+            </a>
+          )}
+          {hasOthers && (
             <Action look="primary" keys={["Enter"]} onPress={() => chooseStage(session)}>
               Work on whatever is next
             </Action>

@@ -5,11 +5,15 @@ import type { Point } from "../geometry/plane";
 import { Action } from "../ui/Action";
 import { COLOURS, layers, pin, target } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
+import { MarkInTurn } from "./MarkInTurn";
 import { Name, Panel, sizeGauge, SizeRule, type ScreenProps } from "./screen";
 
 type Draft = { fits: boolean; points: Point[] };
 
-export function MarkScreen({ task, view, picture, slot, submit }: ScreenProps<"mark">) {
+export const MarkScreen = (props: ScreenProps<"mark">) =>
+  props.view.so_far ? <MarkInTurn {...props} /> : <MarkAlone {...props} />;
+
+function MarkAlone({ task, view, picture, slot, submit }: ScreenProps<"mark">) {
   const spotted = pointFrom(view.spotted);
   const { draft, change, undoing } = useDraft<Draft>(slot, { fits: false, points: [spotted] });
   const { shown, onInput } = useTool(pins(picture), draft.points, (points) => change({ points }));
@@ -39,7 +43,12 @@ export function MarkScreen({ task, view, picture, slot, submit }: ScreenProps<"m
               keys={["Ctrl+Enter"]}
               disabled={!count && !task.smallest_object}
               onPress={() =>
-                submit({ stage: "mark", fits: true, points: draft.points.map(pointFor) })
+                submit({
+                  stage: "mark",
+                  fits: true,
+                  points: draft.points.map(pointFor),
+                  disputed: null,
+                })
               }
             >
               Submit {count} {count === 1 ? "mark" : "marks"}
@@ -70,7 +79,10 @@ export function MarkScreen({ task, view, picture, slot, submit }: ScreenProps<"m
               <Action keys={["Y"]} onPress={() => change({ fits: true })}>
                 Yes, it fits
               </Action>
-              <Action keys={["N"]} onPress={() => submit({ stage: "mark", fits: false })}>
+              <Action
+                keys={["N"]}
+                onPress={() => submit({ stage: "mark", fits: false, disputed: null })}
+              >
                 No, it is something else
               </Action>
             </>

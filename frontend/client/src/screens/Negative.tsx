@@ -1,21 +1,22 @@
-import { Action } from "../ui/Action";
 import { Photo } from "../viewer/Photo";
+import { usePointing } from "./pointing";
 import { Name, Panel, type ScreenProps } from "./screen";
 
-export function NegativeScreen({ task, picture, submit }: ScreenProps<"negative">) {
-  const answer = (
-    <>
-      <Action keys={["Y"]} onPress={() => submit({ stage: "negative", present: true })}>
-        Yes, there is at least one
-      </Action>
-      <Action keys={["N"]} onPress={() => submit({ stage: "negative", present: false })}>
-        No, there is none
-      </Action>
-    </>
-  );
+export function NegativeScreen(props: ScreenProps<"negative">) {
+  const { task, view, picture, submit } = props;
+  const { answer, paint, onInput, buttons } = usePointing(props, {
+    yes: "Yes, there is at least one",
+    no: "No, there is none",
+    prompt: "Click it in the photo first.",
+    most: 1,
+    onYes: ([at]) => submit({ stage: "negative", present: true, at }),
+    onNo: () => submit({ stage: "negative", present: false }),
+  });
   return (
     <>
-      <Photo picture={picture} />
+      <Photo picture={picture} live={paint} onInput={onInput}>
+        {buttons}
+      </Photo>
       <Panel
         question={
           <>
@@ -29,6 +30,12 @@ export function NegativeScreen({ task, picture, submit }: ScreenProps<"negative"
           <li>
             <b>Search the whole photo</b>, and zoom in on busy places.
           </li>
+          {view.point_out && (
+            <li>
+              If you find one, <b>click it</b>, then answer “Yes”. A click on its ring takes it
+              back.
+            </li>
+          )}
           <li>One is enough, however small, hidden or cut off by the photo’s edge.</li>
           <li>
             “No” records that there is certainly none. If something might be one, answer “Yes”.

@@ -1,24 +1,14 @@
 import { useMemo } from "preact/hooks";
-import type { Category, Spot } from "../api/types";
-import { UndoButtons, useDraft } from "../editor/useDraft";
-import { pointFor, pointFrom } from "../geometry/coco";
-import { isWithin, type Point } from "../geometry/plane";
 import { Action } from "../ui/Action";
-import { COLOURS, layers, pin, target } from "../viewer/paint";
+import { COLOURS, layers } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
-import type { Input } from "../viewer/viewer";
-import { CategoryPicker } from "../vocabulary/CategoryPicker";
 import { searchOver } from "../vocabulary/search";
 import { useVocabulary } from "../vocabulary/useVocabulary";
-import { Panel, sizeGauge, SizeRule, type ScreenProps } from "./screen";
+import { LookFor, namedPins, NameList, useNaming } from "./naming";
+import { Panel, SizeRule, type ScreenProps } from "./screen";
 
-type Draft = { spots: Spot[]; unnamed: Point | null };
-
-const MOST_LISTED = 30;
-
-export function SpotScreen({ task, view, picture, slot, api, submit }: ScreenProps<"spot">) {
-  const { draft, change, undoing } = useDraft<Draft>(slot, { spots: [], unnamed: null });
-  const { spots, unnamed } = draft;
+export function SpotScreen(props: ScreenProps<"spot">) {
+  const { task, view, picture, api, submit } = props;
   const vocabulary = useVocabulary(api, view.vocabulary_version);
   const wanted = useMemo(
     () => vocabulary?.categories.filter(({ id }) => view.look_for?.includes(id) ?? true) ?? [],
@@ -26,25 +16,20 @@ export function SpotScreen({ task, view, picture, slot, api, submit }: ScreenPro
   );
   const search = useMemo(() => (view.look_for ? searchOver(wanted) : vocabulary?.search), [wanted]);
   const nameOf = (id: number) => vocabulary?.nameOf(id) ?? "…";
+  const { spots, ...naming } = useNaming(props, {
+    nameOf,
+    search,
+    barred: ({ id }, own) =>
+      [...view.spotted, ...own].some((spot) => spot.category === id) &&
+      "Already spotted in this photo",
+  });
 
-  const still = useMemo(() => {
-    const pins = (each: Spot[], colour: string) =>
-      each.map(({ at, category }) => pin(pointFrom(at), colour, nameOf(category)));
-    return layers(...pins(view.spotted, COLOURS.other), ...pins(spots, COLOURS.own));
-  }, [spots, vocabulary]);
-
-  function onInput(input: Input) {
-    if (input.kind === "down" && isWithin(input.at, picture)) change({ unnamed: input.at });
-  }
-  const barred = ({ id }: Category) =>
-    [...view.spotted, ...spots].some((spot) => spot.category === id) &&
-    "Already spotted in this photo";
-
-  const answer = unnamed ? (
-    <Action keys={["Escape"]} onPress={() => change({ unnamed: null })}>
-      Leave this object out
-    </Action>
-  ) : (
+  const still = useMemo(
+    () =>
+      layers(namedPins(view.spotted, COLOURS.other, nameOf), namedPins(spots, COLOURS.own, nameOf)),
+    [spots, vocabulary],
+  );
+  const answer = naming.cancel ?? (
     <Action look="primary" keys={["Ctrl+Enter"]} onPress={() => submit({ stage: "spot", spots })}>
       Nothing more
     </Action>
@@ -52,27 +37,11 @@ export function SpotScreen({ task, view, picture, slot, api, submit }: ScreenPro
 
   return (
     <>
-      <Photo
-        picture={picture}
-        still={still}
-        live={layers(unnamed && target(unnamed), sizeGauge(task))}
-        onInput={onInput}
-      >
-        <UndoButtons {...undoing} />
+      <Photo picture={picture} still={still} live={naming.paint} onInput={naming.onInput}>
+        {naming.buttons}
       </Photo>
       <Panel question="What is in this photo?" category={null} answer={answer}>
-        {unnamed && !search && <p class="hint">Loading the categories…</p>}
-        {unnamed && search && (
-          <CategoryPicker
-            label="Name the ringed object"
-            search={search}
-            barred={barred}
-            onPick={({ id }) =>
-              change({ spots: [...spots, { category: id, at: pointFor(unnamed) }], unnamed: null })
-            }
-          />
-        )}
-        {!unnamed && (
+        {naming.picker ?? (
           <ul class="instructions">
             <li>
               <b>Click one object</b> of a kind that has no label yet, then name it.
@@ -92,27 +61,19 @@ export function SpotScreen({ task, view, picture, slot, api, submit }: ScreenPro
               {view.spotted.map(({ category }) => (
                 <li key={category}>{nameOf(category)}</li>
               ))}
-              {spots.map((spot) => (
-                <li key={spot.category}>
-                  {nameOf(spot.category)}
-                  <Action
-                    look="quiet"
-                    label={`Remove ${nameOf(spot.category)}`}
-                    onPress={() => change({ spots: spots.filter((other) => other !== spot) })}
-                  >
-                    ×
-                  </Action>
-                </li>
-              ))}
+              {naming.chips}
             </ul>
           </div>
         )}
-        {!unnamed && wanted.length > 0 && (view.look_for || wanted.length <= MOST_LISTED) && (
-          <div>
-            <h2>{view.look_for ? "Look only for these new categories" : "Look for"}</h2>
-            <p class="hint">{wanted.map(({ id }) => nameOf(id)).join(", ")}</p>
-          </div>
-        )}
+        {!naming.picker &&
+          (view.look_for ? (
+            <NameList
+              title="Look only for these new categories"
+              names={wanted.map(({ id }) => nameOf(id))}
+            />
+          ) : (
+            <LookFor categories={wanted} nameOf={nameOf} />
+          ))}
       </Panel>
     </>
   );

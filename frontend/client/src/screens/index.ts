@@ -1,5 +1,6 @@
 import type { FunctionComponent } from "preact";
 import type { Stage } from "../api/types";
+import { LookScreen } from "./Look";
 import { MarkScreen } from "./Mark";
 import { NegativeScreen } from "./Negative";
 import { RecallScreen } from "./Recall";
@@ -16,4 +17,5 @@ export const SCREENS: { [S in Stage]: FunctionComponent<ScreenProps<S>> } = {
   verify: VerifyScreen,
   recall: RecallScreen,
   negative: NegativeScreen,
+  look: LookScreen,
 };

@@ -51,6 +51,23 @@ export function Panel({ question, category, answer, children }: PanelProps) {
   );
 }
 
+/** What the colours on the photo mean. An entry with no meaning is left out. */
+export const Legend = ({ entries }: { entries: [colour: string, meaning?: string | false][] }) => (
+  <ul class="legend" aria-label="Legend">
+    {entries.map(
+      ([colour, meaning]) =>
+        meaning && (
+          <li key={colour}>
+            <svg viewBox="0 0 14 14" aria-hidden="true">
+              <circle cx="7" cy="7" r="6" fill={colour} stroke="currentColor" />
+            </svg>
+            {meaning}
+          </li>
+        ),
+    )}
+  </ul>
+);
+
 export const Name = ({ task }: { task: Task }) => <em>{spaced(task.category?.name ?? "")}</em>;
 
 /** The instruction that goes with `sizeGauge`. */

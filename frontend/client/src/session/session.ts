@@ -1,14 +1,18 @@
 import { ApiError, type Api } from "../api/client";
-import type { Answer, Idle, Stage, Task, WorkRequest } from "../api/types";
+import type { Answer, Idle, Lesson, Stage, Task, WorkRequest } from "../api/types";
 import type { Picture } from "../viewer/Photo";
 import { Stopwatch } from "./stopwatch";
 import { Shelf } from "./storage";
 
 export type Trouble = "signed_out" | "no_access" | "unreachable" | "no_photo";
 
+/** A task as the worker saw and answered it. */
+export type Attempt = { task: Task; picture: Picture; answer: Answer };
+
 export type State =
   | { is: "loading" }
   | { is: "working"; task: Task; picture: Picture }
+  | { is: "lesson"; lesson: Lesson; attempt: Attempt }
   | { is: "idle"; idle: Idle }
   | { is: "failed"; trouble: Trouble; task?: Task };
 
@@ -40,6 +44,7 @@ export class Session {
   readonly drafts: Shelf<unknown>;
 
   private readonly outbox: Shelf<Delivery>;
+  private attempt?: Attempt;
   private timer?: ReturnType<typeof setTimeout>;
   private failures = 0;
   private syncs = Promise.resolve();
@@ -48,6 +53,7 @@ export class Session {
   constructor(
     readonly api: Api,
     owner: string,
+    readonly makingGold: boolean,
     public stage?: Stage,
   ) {
     this.drafts = new Shelf(`crowdmask:${owner}:draft:`);
@@ -63,6 +69,7 @@ export class Session {
   }
 
   answer(answer: Answer) {
+    if (this.state.is === "working") this.attempt = { ...this.state, answer };
     const seconds = this.stopwatch.seconds();
     return this.handIn((assignment) => ({ answers: [{ assignment, answer, seconds }] }));
   }
@@ -75,24 +82,31 @@ export class Session {
     return this.handIn((assignment) => ({ flags: [{ assignment, reason }] }));
   }
 
-  /** An untouched task of another stage is given back. One that has been started is finished first. */
+  /** Leave the lesson or the task on screen, and ask for what is next. */
+  goOn() {
+    this.enter({ is: "loading" });
+    return this.sync();
+  }
+
+  /**
+   * A lesson or a started task is finished first. An untouched task of another stage is left to its
+   * lease, since a skip can count against the worker.
+   */
   async choose(stage?: Stage) {
     this.stage = stage;
     const { task } = this;
-    if (!task) {
-      this.enter({ is: "loading" });
-      return this.sync();
-    }
-    const isStarted = this.drafts.slot(task.assignment).read() !== undefined;
-    if (stage && stage !== task.view.stage && !isStarted) return this.skip();
-    this.onChange();
+    const stays = task
+      ? !stage || stage === task.view.stage || this.drafts.slot(task.assignment).read()
+      : this.state.is === "lesson";
+    return stays ? this.onChange() : this.goOn();
   }
 
   /** Send what waits and get a task. Calls take turns, so replies never cross. */
   sync(): Promise<void> {
     return (this.syncs = this.syncs.then(async () => {
+      if (this.state.is === "working" || this.state.is === "lesson") return;
       // A tab that nobody is looking at would take tasks and sit on them.
-      if (this.state.is === "working" || (this.state.is === "idle" && document.hidden)) return;
+      if (this.state.is === "idle" && document.hidden) return;
       clearTimeout(this.timer);
       await this.exchange().catch((error) => this.fail(troubleOf(error)));
     }));
@@ -103,13 +117,15 @@ export class Session {
     if (!task) return;
     this.outbox.slot(task.assignment).write(deliveryFor(task.assignment));
     this.refusal = undefined;
-    this.enter({ is: "loading" });
-    return this.sync();
+    return this.goOn();
   }
 
   private async exchange(): Promise<void> {
     const [assignment] = this.outbox.names();
     const reply = await (assignment ? this.deliver(assignment) : this.request({}));
+    const { attempt } = this;
+    const lesson = reply?.lessons.find((each) => each.assignment === attempt?.task.assignment);
+    if (attempt && lesson) return this.enter({ is: "lesson", lesson, attempt });
     if (!reply || this.hasUnsent) return this.exchange();
     const [task] = reply.tasks;
     if (task) return this.open(task);
@@ -119,7 +135,7 @@ export class Session {
   }
 
   private request(delivery?: Delivery) {
-    return this.api.work({ ...delivery, want: 1, stage: this.stage });
+    return this.api.work({ ...delivery, want: 1, stage: this.stage, making_gold: this.makingGold });
   }
 
   /** A refused answer keeps its draft, so the task comes back as it was left. */

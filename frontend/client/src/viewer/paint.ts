@@ -9,6 +9,8 @@ export const COLOURS = {
   own: "#22e3ff",
   target: "#ffd60a",
   other: "#c9a2ff",
+  given: "#ff8fd8",
+  right: "#6dff57",
   rejected: "#ff6b6b",
   casing: "#000000b0",
 };
@@ -65,6 +67,13 @@ export function mask(rings: Ring[], style: Style): Painter {
   return shape(areas, border, style);
 }
 
+/** One part of an outline as it is drawn: an outer ring, then its holes. */
+export function withHoles(rings: Ring[], style: Style): Painter {
+  const path = new Path2D();
+  for (const ring of rings) path.addPath(pathThrough(ring, true));
+  return shape([path], path, style);
+}
+
 export function square({ x, y, width, height }: Box): Painter {
   const path = new Path2D();
   path.rect(x, y, width, height);
@@ -81,30 +90,68 @@ export function dot(pen: Pen, camera: Camera, at: Point, radius: number, colour:
   pen.fill();
 }
 
+/** Writes `text` on a dark plate, whose left edge follows from its width. */
+function plate(
+  pen: Pen,
+  text: string,
+  colour: string,
+  y: number,
+  leftFor: (width: number) => number,
+) {
+  pen.font = "600 13px system-ui, sans-serif";
+  const width = pen.measureText(text).width + 10;
+  const left = leftFor(width);
+  pen.beginPath();
+  pen.roundRect(left, y - 10, width, 20, 4);
+  pen.fillStyle = COLOURS.casing;
+  pen.fill();
+  pen.fillStyle = colour;
+  pen.fillText(text, left + 5, y + 4.5);
+}
+
 export function pin(at: Point, colour: string, label?: string): Painter {
   return (pen, camera) => {
     dot(pen, camera, at, 5, colour);
     if (!label) return;
     const [x, y] = toScreen(camera, at);
-    pen.font = "600 13px system-ui, sans-serif";
-    const width = pen.measureText(label).width + 10;
-    const left = x + 9 + width > pen.canvas.clientWidth ? x - 9 - width : x + 9;
-    pen.beginPath();
-    pen.roundRect(left, y - 10, width, 20, 4);
-    pen.fillStyle = COLOURS.casing;
-    pen.fill();
-    pen.fillStyle = colour;
-    pen.fillText(label, left + 5, y + 4.5);
+    plate(pen, label, colour, y, (width) =>
+      x + 9 + width > pen.canvas.clientWidth ? x - 9 - width : x + 9,
+    );
+  };
+}
+
+/** Text centred on a point, or `down` screen pixels below it. */
+export function caption(at: Point, colour: string, text: string, down = 0): Painter {
+  return (pen, camera) => {
+    const [x, y] = toScreen(camera, at);
+    plate(pen, text, colour, y + down, (width) => x - width / 2);
+  };
+}
+
+/** A disputed point. */
+export function cross([x, y]: Point): Painter {
+  return (pen, camera) => {
+    const arm = 7 / camera.scale;
+    const path = new Path2D();
+    for (const slope of [1, -1]) {
+      path.moveTo(x - arm, y - slope * arm);
+      path.lineTo(x + arm, y + slope * arm);
+    }
+    shape([], path, { colour: "black", width: 5 })(pen, camera);
+    shape([], path, { colour: COLOURS.rejected, width: 3 })(pen, camera);
+  };
+}
+
+/** An open ring, through which a pin still shows. */
+export function halo(at: Point, colour: string, radius = 11): Painter {
+  return (pen, camera) => {
+    const ring = new Path2D();
+    ring.arc(...at, radius / camera.scale, 0, 2 * Math.PI);
+    shape([], ring, { colour: "black", width: 6 })(pen, camera);
+    shape([], ring, { colour, width: 3.5 })(pen, camera);
   };
 }
 
 /** The object in question: an open ring, so that a tiny object still shows inside it. */
-export function target(at: Point): Painter {
-  return (pen, camera) => {
-    const ring = new Path2D();
-    ring.arc(...at, 18 / camera.scale, 0, 2 * Math.PI);
-    shape([], ring, { colour: "black", width: 6 })(pen, camera);
-    shape([], ring, { colour: COLOURS.target, width: 3.5 })(pen, camera);
-    dot(pen, camera, at, 2.5, COLOURS.target);
-  };
-}
+export const target = (at: Point): Painter =>
+  layers(halo(at, COLOURS.target, 18), (pen, camera) => dot(pen, camera, at, 2.5, COLOURS.target));
