@@ -68,20 +68,38 @@ def examine(data: bytes) -> Photo:
     return Photo(width, height, picture.format in LOSSY_FORMATS, _is_publishable(picture))
 
 
-def render(data: bytes, *, lossy: bool) -> bytes:
-    """The photo at full size, upright, in 8-bit sRGB and with no metadata, as a JPEG or else a PNG."""
+def upright(data: bytes, longest: int = MAX_SIDE) -> Image.Image:
+    """The photo upright, in 8-bit sRGB and with no metadata, shrunk if a side exceeds `longest`."""
     original = Image.open(io.BytesIO(data), formats=FORMATS)
+    size = within(original.size, longest)
+    # A JPEG decodes much faster at a fraction of its size, which may leave it part of a pixel too large.
+    drafted = original.draft(None, size) if original.format in ("JPEG", "MPO") else None
     original.load()
     turn = TURNS.get(_orientation(original))
-    picture = _in_srgb(original)
+    picture = _in_srgb(original).resize(
+        size if drafted else within(original.size, longest), box=drafted[1] if drafted else None
+    )
     if turn is not None:
         picture = picture.transpose(turn)
     picture.info = {}
+    return picture
+
+
+def within(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    """The size, shrunk if a side exceeds `longest`."""
+    ratio = min(1, longest / max(size))
+    return max(1, round(size[0] * ratio)), max(1, round(size[1] * ratio))
+
+
+def encode(picture: Image.Image, *, lossy: bool, exact: bool = True) -> bytes:
+    """A JPEG or else a PNG. A JPEG that need not be `exact` enough to outline on takes half the bytes."""
     out = io.BytesIO()
-    if lossy:
+    if not lossy:
+        picture.save(out, "PNG", compress_level=3)
+    elif exact:
         picture.save(out, "JPEG", quality=92, subsampling=0)
     else:
-        picture.save(out, "PNG", compress_level=3)
+        picture.save(out, "JPEG", quality=82)
     return out.getvalue()
 
 

@@ -18,14 +18,18 @@ def store(folder: str, dataset_id: int, sha256: str, data: bytes) -> str:
     return default_storage.save(name, ContentFile(data))
 
 
-def rendition(image: Image) -> tuple[IO[bytes], str]:
-    """What workers see of an image, as an open file and its content type. It is made on first use."""
+def original_of(image: Image) -> str:
     if not image.file.name:
         raise InputError(f"The project has no photo for {image.name}.")
+    return image.file.name
+
+
+def rendition(image: Image) -> tuple[IO[bytes], str]:
+    """What workers see of an image, as an open file and its content type. It is made on first use."""
     name = image.rendition_file.name
     if not name or not default_storage.exists(name):
         name = store(
-            "renditions", image.dataset_id, image.sha256, rendered(image.file.name, lossy=image.lossy)
+            "renditions", image.dataset_id, image.sha256, rendered(original_of(image), lossy=image.lossy)
         )
         Image.objects.filter(pk=image.pk).update(rendition_file=name)
         image.rendition_file = name
@@ -33,7 +37,7 @@ def rendition(image: Image) -> tuple[IO[bytes], str]:
 
 
 def rendered(original: str, *, lossy: bool) -> bytes:
-    from annotation.images.pixels import render
+    from annotation.images.pixels import encode, upright
 
     with default_storage.open(original) as file:
-        return render(file.read(), lossy=lossy)
+        return encode(upright(file.read()), lossy=lossy)

@@ -2,11 +2,13 @@ from django.urls import include, path
 
 from frontend.api import (
     annotations,
+    examples,
     flags,
     gold,
     images,
     jobs,
     people,
+    photos,
     projects,
     standings,
     tokens,
@@ -23,6 +25,12 @@ in_project = [
     path("categories/", vocabulary.Categories.as_view(), name="api-categories"),
     path("categories/<int:category_id>/", vocabulary.OneCategory.as_view(), name="api-category"),
     path("categories/<int:category_id>/merge/", vocabulary.Merge.as_view(), name="api-merge"),
+    path("categories/<int:category_id>/examples/", examples.Examples.as_view(), name="api-examples"),
+    path(
+        "categories/<int:category_id>/examples/<int:mask_id>/",
+        examples.ExampleCrop.as_view(),
+        name="api-example",
+    ),
     path("vocabulary/", vocabulary.Vocabulary.as_view(), name="api-vocabulary"),
     path("vocabulary/pass/", vocabulary.Pass.as_view(), name="api-pass"),
     path("invitations/", people.Invitations.as_view(), name="api-invitations"),
@@ -52,6 +60,7 @@ in_project = [
 urlpatterns = [
     # First, as they are by far the busiest.
     *work.urlpatterns,
+    path("assignments/<uuid:assignment_id>/image/", photos.TaskImageView.as_view(), name="api-task-image"),
     path("projects/", projects.Projects.as_view(), name="api-projects"),
     path("projects/<int:project_id>/", include(in_project)),
     path("tokens/", tokens.Tokens.as_view(), name="api-tokens"),

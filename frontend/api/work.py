@@ -1,24 +1,20 @@
 """A worker's side of the API: tasks, and the photos in them."""
 
-from uuid import UUID
-
 import msgspec
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from annotation.images import rendition
 from frontend.api.schema import struct_schema
 from pipeline.engine.exchange import exchange
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import StageOffer, WorkReply, WorkRequest
 from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
-from pipeline.models import Assignment, Member
+from pipeline.models import Member
 
 decode_request = msgspec.json.Decoder(WorkRequest).decode
 
@@ -63,28 +59,10 @@ class WorkView(APIView):
             raise Conflict(str(error)) from error
 
 
-class TaskImageView(APIView):
-    @extend_schema(
-        operation_id="task_image",
-        summary="The photo of one of my tasks, upright and without metadata",
-        tags=["work"],
-        responses={(200, "image/*"): OpenApiTypes.BINARY},
-    )
-    def get(self, request: Request, assignment_id: UUID) -> FileResponse:
-        mine = Assignment.objects.filter(member__user=request.user.pk, member__active=True)
-        assignment = get_object_or_404(mine.select_related("question__sheet__image"), id=assignment_id)
-        file, content_type = rendition(assignment.question.sheet.image)
-        # The stored name would tell one image from another across tasks.
-        response = FileResponse(file, content_type=content_type, filename="photo")
-        response["Cache-Control"] = "private, max-age=3600"
-        return response
-
-
 def _json(content: object) -> HttpResponse:
     return HttpResponse(msgspec.json.encode(content), content_type="application/json")
 
 
 urlpatterns = [
     path("projects/<int:project_id>/work/", WorkView.as_view(), name="api-work"),
-    path("assignments/<uuid:assignment_id>/image/", TaskImageView.as_view(), name="api-task-image"),
 ]

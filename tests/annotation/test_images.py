@@ -14,7 +14,7 @@ from django.db import IntegrityError, connection
 from PIL import Image, ImageCms, ImageOps
 
 from annotation.errors import InputError
-from annotation.images import AddedImages, add_images, adding, rendition, sources, sources_in
+from annotation.images import AddedImages, add_images, adding, detail, pixels, rendition, sources, sources_in
 from annotation.models import Dataset, Sheet
 from tests.annotation.samples import BLUE, RED, encoded, exif, halves, is_near, plain, source
 
@@ -225,3 +225,46 @@ def test_the_race_is_lost_without_the_lock(dataset, monkeypatch):
     monkeypatch.setattr(adding, "_insert", adding._insert.__wrapped__)
     with pytest.raises(IntegrityError):
         race(dataset, monkeypatch)
+
+
+def seen(image, **asked):
+    file, content_type = detail(image, **asked)
+    picture = Image.open(file)
+    assert picture.get_format_mimetype() == content_type
+    return picture
+
+
+def test_pieces_of_a_lossless_photo_are_exact_and_it_is_decoded_once(dataset, monkeypatch, settings):
+    noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (900, 1601, 3), dtype=np.uint8))
+    add_images(dataset, [source("noise.png", encoded(noise, "PNG"))])
+    image, decodes, upright = dataset.images.get(), [], pixels.upright
+    monkeypatch.setattr(pixels, "upright", lambda *given: decodes.append(1) or upright(*given))
+    for x, y, width, height in [(700, 701, 130, 99), (1600, 899, 1, 1), (0, 0, 1601, 900)]:
+        piece = seen(image, size=2400, crop=(x, y, width, height))
+        assert piece.tobytes() == noise.crop((x, y, x + width, y + height)).tobytes()
+    assert len(decodes) == 1
+
+    for tile in (settings.MEDIA_ROOT / "tiles").rglob("1601-*"):
+        tile.write_bytes(tile.read_bytes()[:100])
+    assert seen(image, size=2400, crop=(0, 0, 1601, 900)).tobytes() == noise.tobytes()
+
+
+@pytest.mark.parametrize(("format", "orientation"), [("JPEG", 1), ("JPEG", 3), ("JPEG", 6), ("TIFF", 8)])
+def test_copies_and_pieces_line_up_with_the_upright_photo(dataset, format, orientation):
+    whole = shown(dataset, encoded(halves((3203, 1001)), format, exif=exif(orientation)))
+    image = dataset.images.get()
+    for crop in (None, (101, 99, whole.width - 101, whole.height - 99)):
+        expected = whole.crop((*crop[:2], *whole.size)) if crop else whole.copy()
+        picture = seen(image, size=400, crop=crop)
+        assert max(picture.size) == 400
+        expected = expected.resize(picture.size).convert("L")
+        assert np.abs(np.array(picture.convert("L"), int) - np.array(expected)).max() < 16
+
+
+@pytest.mark.parametrize(
+    ("size", "crop"), [(401, None), (400, (0, 0, 0, 5)), (400, (-1, 0, 5, 5)), (400, (0, 16, 5, 5))]
+)
+def test_an_odd_size_or_a_crop_outside_the_photo_is_refused(dataset, size, crop):
+    add_images(dataset, [source("photo.png", encoded(halves(), "PNG"))])
+    with pytest.raises(InputError, match="crop must" if crop else "size must"):
+        detail(dataset.images.get(), size=size, crop=crop)

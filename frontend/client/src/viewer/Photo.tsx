@@ -3,9 +3,10 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Box, Size } from "../geometry/plane";
 import { Action } from "../ui/Action";
 import { useKeys } from "../ui/keys";
+import type { Picture } from "./picture";
 import { Viewer, type Input, type Painter } from "./viewer";
 
-export type Picture = Size & { source: CanvasImageSource };
+export type { Picture };
 
 type Props = {
   picture: Picture;

@@ -1,0 +1,55 @@
+"""The photos in a worker's tasks."""
+
+from uuid import UUID
+
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from annotation.images import SIZES, Crop, detail, rendition
+from annotation.models import Image
+from frontend.api.base import Serializer
+from pipeline.models import Assignment
+
+
+class DetailSerializer(Serializer):
+    size = serializers.ChoiceField(SIZES, required=False, help_text="The longest side. Nothing is enlarged.")
+    crop = serializers.RegexField(
+        r"^\d{1,5}(,\d{1,5}){3}$",
+        required=False,
+        help_text="`x,y,width,height`, in pixels of the upright photo.",
+        error_messages={"invalid": "Give four whole numbers: x,y,width,height."},
+    )
+
+
+def photo_response(request: Request, image: Image) -> FileResponse:
+    """The whole photo, or what the query's `size` and `crop` ask for."""
+    query = DetailSerializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    if asked := query.validated_data:
+        crop = Crop(*map(int, asked["crop"].split(","))) if "crop" in asked else None
+        file, content_type = detail(image, size=asked.get("size", max(SIZES)), crop=crop)
+    else:
+        file, content_type = rendition(image)
+    # The stored name would tell one image from another across tasks.
+    response = FileResponse(file, content_type=content_type, filename="photo")
+    response["Cache-Control"] = "private, max-age=3600"
+    return response
+
+
+class TaskImageView(APIView):
+    @extend_schema(
+        operation_id="task_image",
+        summary="The photo of one of my tasks, upright and without metadata",
+        tags=["work"],
+        parameters=[DetailSerializer],
+        responses={(200, "image/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, assignment_id: UUID) -> FileResponse:
+        mine = Assignment.objects.filter(member__user=request.user.pk, member__active=True)
+        assignment = get_object_or_404(mine.select_related("question__sheet__image"), id=assignment_id)
+        return photo_response(request, assignment.question.sheet.image)
