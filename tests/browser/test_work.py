@@ -278,7 +278,7 @@ def test_a_paused_project_says_so_and_the_chooser_keeps_to_one_stage(solo):
     ana.sees("This project is paused")
 
     projects.configure(solo.project, paused=False)
-    ana.page.get_by_label("Work on").select_option("verify")
+    ana.page.get_by_label("Work on").select_option("recall")
     ana.sees("Nothing at this stage")
     ana.submit("Enter")
     assert ana.stage == "spot"

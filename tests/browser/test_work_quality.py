@@ -44,12 +44,11 @@ def test_a_photo_goes_through_the_adaptive_rules(new_page, live_server):
     cast.people[0].answers("mark", MarkAnswer(True, wrong, []))
     ana.start("mark").sees("All correct")
     ana.press("x")
-    ana.sees("Disputed (4)")
+    ana.sees("disputed (4)")
     ana.press("Control+z")
     ana.click(xy(wrong[0]), xy(MIDDLE))
     ana.drag((120, 70), (135, 80), (150, 95))
     ana.start("mark").sees("Submit: 1 added, 3 disputed")
-    ana.page.screenshot(path="/tmp/ws/mark.png")
     answer = hand_in("y")
     assert [Point(**point) for point in answer["disputed"]] == wrong
     assert answer["points"] == [near(MIDDLE)]
@@ -61,14 +60,12 @@ def test_a_photo_goes_through_the_adaptive_rules(new_page, live_server):
     ana.sees("First click each one")
     ana.click(xy(RIGHT))
     expect(ana.page.get_by_role("button", name="No, every one")).to_be_disabled()
-    ana.page.screenshot(path="/tmp/ws/recall.png")
     assert hand_in("y")["missing"] == [near(RIGHT)]
     cast.scenes["0.png"]["dog"].append(RIGHT)
     cast.work("recall").work("segment", "verify", "recall")
     assert cast.masks().count() == 3
 
     ana.start("look").spot((100, 15), "cat")
-    ana.page.screenshot(path="/tmp/ws/look.png")
     (spot,) = hand_in("Control+Enter")["spots"]
     assert spot == {"category": cast.ids["cat"], "at": near(Point(100, 15))}
     assert cast.pair("cat").status == "marking"
@@ -76,7 +73,6 @@ def test_a_photo_goes_through_the_adaptive_rules(new_page, live_server):
     cast.add_images({})
     cast.work("spot", "look")
     ana.start("negative").click(xy(LEFT), xy(MIDDLE))
-    ana.page.screenshot(path="/tmp/ws/negative.png")
     assert hand_in("y")["at"] == near(MIDDLE)
     ana.start("mark")
     if "dog" not in ana.page.get_by_role("heading", level=1).inner_text():
@@ -113,12 +109,10 @@ def test_each_stage_begins_with_practice_and_a_lesson(new_page, live_server, tmp
         worker.sees("This task does not count")
         worker.press("f")
         act()
-        worker.page.screenshot(path=f"/tmp/ws/p-{stage}.png")
         worker.submit(key)
         answer = Assignment.objects.filter(purpose="training").latest("leased_at").answer
-        worker.sees("That is right" if answer.right else "Not quite")
+        worker.sees("Good answer" if answer.right else "Not quite")
         worker.sees("Right answer")
-        worker.page.wait_for_timeout(200); worker.page.screenshot(path=f"/tmp/ws/l-{stage}.png")
         worker.go_on()
         assert worker.stage == stage
         expect(worker.page.get_by_text("Practice")).to_have_count(0)
@@ -137,6 +131,7 @@ def test_each_stage_begins_with_practice_and_a_lesson(new_page, live_server, tmp
     ben.submit("y")
     practise(ben, "recall", lambda: ben.click(ON_SPOON))
     ben.submit("n")
+    team.project.questions.update(contested=False)  # Ben has not earned the trust that these need.
     practise(ben, "look", lambda: ben.spot(ON_SPOON, "spoon"))
     catch_up(team.project)
     practise(ben, "negative", lambda: ben.click(ON_CUP))
@@ -149,14 +144,13 @@ def test_a_paused_worker_is_told_why_and_changes_stage_without_skipping(new_page
     pause(me.member, "mark", "Your dots were beside the objects.")
     ana = Worker(new_page(), me.user, cast.project, live_server.url).start("mark")
     ana.sees("Your dots were beside the objects.")
-    ana.sees("1 waiting"); ana.page.screenshot(path="/tmp/ws/barred.png")
+    ana.sees("1 waiting")
     ana.page.get_by_role("button", name="Spot categories").click()
     expect(ana.main).to_have_attribute("data-stage", "spot")
     left = ana.main.get_attribute("data-assignment")
 
     ana.page.get_by_role("button", name="Paused at 1 stage").click()
     expect(ana.page.get_by_role("dialog")).to_contain_text("Your dots were beside the objects.")
-    ana.page.screenshot(path="/tmp/ws/pauses.png")
     ana.press("Escape")
     ana.page.get_by_label("Work on").select_option("verify")
     ana.sees("Nothing at this stage")
@@ -182,6 +176,5 @@ def test_a_lead_makes_gold_and_a_worker_cannot(new_page, live_server):
     lee.submit("n")
     link = lee.page.get_by_role("link", name="See the project’s gold")
     expect(link).to_have_attribute("href", f"/projects/{team.project.id}/gold/")
-    lee.page.screenshot(path="/tmp/ws/gold.png")
     catch_up(team.project)
     assert team.project.gold.filter(source="lead").exists()

@@ -46,7 +46,7 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
       <Panel
         question={
           <span class={lesson.right ? "right" : "wrong"} role="status">
-            {lesson.right ? "✓ That is right" : "✗ Not quite"}
+            {lesson.right ? "✓ Good answer" : "✗ Not quite"}
           </span>
         }
         category={null}
@@ -70,7 +70,7 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
           <dt>Your answer</dt>
           <dd>{own.words}</dd>
           <dt>Right answer</dt>
-          <dd>{right.words}</dd>
+          <dd>{right.outline ? "The green outline" : right.words}</dd>
         </dl>
         <Legend
           entries={[

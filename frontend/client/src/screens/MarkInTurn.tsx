@@ -89,7 +89,7 @@ export function MarkInTurn({ task, view, picture, slot, submit }: ScreenProps<"m
           entries={[
             [COLOURS.given, `Marked so far (${soFar.length - disputed.length})`],
             [COLOURS.own, `Added by you (${points.length})`],
-            [COLOURS.rejected, `Disputed (${disputed.length})`],
+            [COLOURS.rejected, `Crossed out as disputed (${disputed.length})`],
           ]}
         />
       </Panel>

@@ -32,8 +32,8 @@ export function NegativeScreen(props: ScreenProps<"negative">) {
           </li>
           {view.point_out && (
             <li>
-              If you find one, <b>click it</b>, then answer “Yes”. A click on its ring takes it
-              back.
+              If you find one, <b>click it</b>, then answer “Yes”. Click the ring’s middle to take
+              it back.
             </li>
           )}
           <li>One is enough, however small, hidden or cut off by the photo’s edge.</li>

@@ -52,8 +52,8 @@ export function RecallScreen(props: ScreenProps<"recall">) {
           </li>
           {view.point_out && (
             <li>
-              <b>Click each one</b> that you find, then answer “Yes”. A click on its ring takes it
-              back.
+              <b>Click each one</b> that you find, then answer “Yes”. Click the ring’s middle to
+              take it back.
             </li>
           )}
           <li>Count those that are partly hidden, far away or cut off by the photo’s edge.</li>

@@ -24,7 +24,7 @@ export const namedPins = (spots: Spot[], colour: string, nameOf: NameOf) =>
   layers(...spots.map(({ at, category }) => pin(pointFrom(at), colour, nameOf(category))));
 
 export function useNaming(
-  { task, picture, slot }: Omit<Omit<ScreenProps<"spot" | "look">, "submit">, "submit">,
+  { task, picture, slot }: Omit<ScreenProps<"spot" | "look">, "submit">,
   { nameOf, search, barred }: Words,
 ) {
   const { draft, change, undoing } = useDraft<Draft>(slot, { spots: [], unnamed: null });

@@ -78,7 +78,10 @@ export function toldAnswer(answer: Answer, view: View, nameOf: NameOf): Told {
       }
       const style = { colour: COLOURS.own, opacity: 0.3 };
       const parts = result.parts.map((part) => withHoles(ringsFrom(part), style));
-      return { words: result.crowd ? "A crowd region" : "An outline", outline: layers(...parts) };
+      return {
+        words: result.crowd ? "A crowd region" : "The blue outline",
+        outline: layers(...parts),
+      };
     }
     case "verify": {
       const reasons = answer.reasons?.map((reason) => RUBRIC[reason].title.toLowerCase());
