@@ -1,8 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Box, Size } from "../geometry/plane";
+import type { Box } from "../geometry/plane";
+import "../styles/viewer.css";
 import { Action } from "../ui/Action";
 import { useKeys } from "../ui/keys";
+import { DisplayMenu } from "./DisplayMenu";
 import type { Picture } from "./picture";
 import { Viewer, type Input, type Painter } from "./viewer";
 
@@ -27,10 +29,10 @@ export function Photo({ picture, focus, still, live, onInput, children }: Props)
   const host = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>();
   const [hidden, setHidden] = useState(false);
+  const [, rerender] = useState({});
 
   useLayoutEffect(() => {
-    const { source, width, height } = picture;
-    viewer.current = new Viewer(host.current!, source, { width, height }, focus);
+    viewer.current = new Viewer(host.current!, picture.source, picture, focus);
     return () => viewer.current!.destroy();
   }, [picture]);
 
@@ -65,6 +67,7 @@ export function Photo({ picture, focus, still, live, onInput, children }: Props)
             Object
           </Action>
         )}
+        <DisplayMenu onChange={() => rerender({})} />
         <Action keys={["F"]} onPress={() => viewer.current!.frame()}>
           Fit
         </Action>

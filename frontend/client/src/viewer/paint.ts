@@ -1,8 +1,10 @@
 // What the screens draw over a photo. Every line has a dark casing, so it shows on any background.
 
+import simplify from "simplify-js";
 import { borderOf } from "../geometry/coco";
-import type { Box, Point, Ring } from "../geometry/plane";
+import { boundsOf, type Box, type Point, type Ring } from "../geometry/plane";
 import { toScreen, type Camera } from "./camera";
+import { display } from "./display";
 import type { Painter } from "./viewer";
 
 export const COLOURS = {
@@ -17,15 +19,19 @@ export const COLOURS = {
 const SERIES = ["#22e3ff", "#ff8fd8", "#9dff57", "#ffb347", "#c9a2ff", "#fff06b"];
 export const seriesColour = (index: number) => SERIES[index % SERIES.length]!;
 
+/** Vertices that move a line by less than this share of a screen pixel are not drawn. */
+const UNSEEN = 0.25;
+const LINE_REACH = 8;
+
 type Pen = CanvasRenderingContext2D;
 export type Style = { colour: string; opacity?: number; dashed?: boolean; width?: number };
 
 /** Painters in order from bottom to top; falsy entries are left out. */
-export const layers =
-  (...painters: (Painter | false | null | undefined)[]): Painter =>
-  (...scene) => {
-    for (const paint of painters) if (paint) paint(...scene);
-  };
+export function layers(...painters: (Painter | false | null | undefined)[]): Painter {
+  const parts = painters.filter((painter): painter is Painter => Boolean(painter));
+  const all: Painter = (...scene) => parts.forEach((paint) => paint(...scene));
+  return Object.assign(all, { parts });
+}
 
 export function pathThrough(points: Point[], closed = false): Path2D {
   const path = new Path2D();
@@ -41,7 +47,7 @@ export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
     pen.save();
     pen.transform(scale, 0, 0, scale, x, y);
     pen.fillStyle = style.colour;
-    pen.globalAlpha = style.opacity ?? 0.2;
+    pen.globalAlpha = Math.min(1, (style.opacity ?? 0.2) * display().opacity);
     for (const area of areas) pen.fill(area, "evenodd");
     pen.globalAlpha = 1;
     if (style.dashed) pen.setLineDash([5 / scale, 6 / scale]);
@@ -55,16 +61,58 @@ export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
   };
 }
 
-/** A stored mask: COCO rings, whose holes hang on bridges. */
-export function mask(rings: Ring[], style: Style): Painter {
+/** Only a ring that comes back to a point can have a bridge. A false alarm merely costs time. */
+const mayHaveBridge = (ring: Ring) =>
+  new Set(ring.map(([x, y]) => x * 40_009 + y)).size < ring.length;
+
+function maskShape(rings: Ring[], style: Style, tolerance: number): Painter {
   const border = new Path2D();
-  let last: Point | undefined;
-  for (const [from, to] of rings.flatMap(borderOf)) {
-    if (from !== last) border.moveTo(...from);
-    border.lineTo(...(last = to));
-  }
-  const areas = rings.map((ring) => pathThrough(ring, true));
+  const areas = rings.map((ring) => {
+    if (!mayHaveBridge(ring)) {
+      const corners = simplify(
+        ring.map(([x, y]) => ({ x, y })),
+        tolerance,
+        true,
+      );
+      const path = pathThrough(
+        corners.map(({ x, y }) => [x, y]),
+        true,
+      );
+      border.addPath(path);
+      return path;
+    }
+    let last: Point | undefined;
+    for (const [from, to] of borderOf(ring)) {
+      if (from !== last) border.moveTo(...from);
+      border.lineTo(...(last = to));
+    }
+    return pathThrough(ring, true);
+  });
   return shape(areas, border, style);
+}
+
+function isInView(box: Box, { canvas }: Pen, camera: Camera) {
+  const [left, top] = toScreen(camera, [box.x, box.y]);
+  const [right, bottom] = toScreen(camera, [box.x + box.width, box.y + box.height]);
+  // A canvas has the screen's density, or else one pixel for each CSS pixel.
+  const density = Math.min(1, devicePixelRatio);
+  const isBefore = Math.min(right, bottom) < -LINE_REACH;
+  return (
+    !isBefore && Math.max(left - canvas.width / density, top - canvas.height / density) < LINE_REACH
+  );
+}
+
+/** A stored mask: COCO rings, whose holes hang on bridges. It costs nothing until it is in view. */
+export function mask(rings: Ring[], style: Style): Painter {
+  let box: Box | undefined;
+  let made: { tolerance: number; paint: Painter } | undefined;
+  return (pen, camera) => {
+    if (!isInView((box ??= boundsOf(rings.flat())), pen, camera)) return;
+    const tolerance = UNSEEN / 2 ** Math.ceil(Math.log2(camera.scale * devicePixelRatio));
+    if (made?.tolerance !== tolerance)
+      made = { tolerance, paint: maskShape(rings, style, tolerance) };
+    made.paint(pen, camera);
+  };
 }
 
 /** One part of an outline as it is drawn: an outer ring, then its holes. */

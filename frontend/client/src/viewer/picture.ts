@@ -22,7 +22,12 @@ export async function loadPicture(image: Size & { url: string }): Promise<Pictur
   const longest = Math.max(width, height);
   const shown = longest * Math.min(innerWidth / width, innerHeight / height) * devicePixelRatio;
   const size = sizeFor(Math.min(shown, LARGEST_FIRST_COPY));
-  return { url, width, height, source: await decoded(longest > size ? `${url}?size=${size}` : url) };
+  return {
+    url,
+    width,
+    height,
+    source: await decoded(longest > size ? `${url}?size=${size}` : url),
+  };
 }
 
 /** A piece of the photo, whose box is in whole pixels and within the photo. */

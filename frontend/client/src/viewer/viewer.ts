@@ -1,79 +1,81 @@
 import type { Box, Point, Size } from "../geometry/plane";
+import { Backdrop } from "./backdrop";
 import { framing, panned, toImage, zoomed, type Camera } from "./camera";
+import { cleared } from "./canvas";
+import { display, photoFilter } from "./display";
+import { Gestures, type Contact, type Controls } from "./gestures";
+import type { Picture } from "./picture";
+import { StillLayer } from "./still";
 
 /** The pointer, in image coordinates. `reach` is how near counts as touching, at this zoom. */
 export type Pointer = { at: Point; reach: number };
 export type Input = (Pointer & { kind: "down" | "move" | "up" | "remove" }) | { kind: "cancel" };
 /** Draws in CSS pixels. `pointer` is given to the live layer only. */
-export type Painter = (pen: CanvasRenderingContext2D, camera: Camera, pointer?: Pointer) => void;
+export type Painter = {
+  (pen: CanvasRenderingContext2D, camera: Camera, pointer?: Pointer): void;
+  /** Painters that together draw the same, so that the work can be spread over frames. */
+  parts?: Painter[];
+};
 
 const REACH = { fine: 8, touch: 18 };
-const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
-/** From this zoom on, pixels are drawn as squares. */
-const PIXELATED_SCALE = 12;
 
 /**
- * A photo under two canvases. The still layer (the photo and finished masks) is repainted only when
- * the camera or its content changes, so a gesture costs only the live layer above it.
+ * A photo under two layers. The still layer (finished masks) is repainted only when the camera or
+ * its content changes, so a gesture costs only the live layer above it.
  */
 export class Viewer {
   /** Without a listener, dragging pans. */
   onInput?: (input: Input) => void;
 
-  private readonly still = document.createElement("canvas");
-  private readonly live = document.createElement("canvas");
+  private readonly backdrop: Backdrop;
+  private readonly still = new StillLayer();
+  private readonly live = document.createElement("canvas").getContext("2d")!;
   private readonly listening = new AbortController();
   private readonly resizing = new ResizeObserver(() => this.resize());
   private painters: { still?: Painter; live?: Painter } = {};
+  private opacity = display().opacity;
   private screen: Size = { width: 0, height: 0 };
   private camera: Camera = { scale: 1, x: 0, y: 0 };
   /** What to keep in view on a resize, until the worker moves the camera. */
   private framed?: Box;
-  private pointer?: Pointer;
-  private panningFrom?: Point;
-  private spaceHeld = false;
-  private stillIsStale = true;
+  private contact?: Contact;
+  private liveIsStale = true;
   private frameRequest = 0;
 
   constructor(
     private readonly host: HTMLElement,
-    private readonly picture: CanvasImageSource,
-    private readonly photo: Size,
+    source: CanvasImageSource,
+    private readonly photo: Omit<Picture, "source">,
     focus?: Box,
   ) {
-    host.append(this.still, this.live);
-    this.framed = focus ?? { x: 0, y: 0, ...photo };
+    this.backdrop = new Backdrop({ ...photo, source });
+    host.append(this.backdrop.element, ...this.still.canvases, this.live.canvas);
+    host.ariaBusy = "true";
+    this.framed = focus ?? this.wholePhoto;
     this.resize();
     this.resizing.observe(host);
-    const options = { signal: this.listening.signal, passive: false };
-    host.addEventListener("pointerdown", (event) => this.press(event), options);
-    host.addEventListener("pointermove", (event) => this.move(event), options);
-    host.addEventListener("pointerup", (event) => this.release(event), options);
-    host.addEventListener("pointercancel", () => this.interrupt(), options);
-    host.addEventListener("pointerleave", () => this.point(undefined), options);
-    host.addEventListener("wheel", (event) => this.wheel(event), options);
-    // Otherwise the browser takes the focus from a field that the press has just opened.
-    host.addEventListener("mousedown", (event) => event.preventDefault(), options);
-    host.addEventListener("contextmenu", (event) => event.preventDefault(), options);
-    addEventListener("keydown", (event) => this.space(event), options);
-    addEventListener("keyup", (event) => this.space(event), options);
-    addEventListener("blur", () => this.holdSpace(false), options);
+    this.watchDensity();
+    void new Gestures(host, this.controls, this.listening.signal);
   }
 
   destroy() {
     this.listening.abort();
     this.resizing.disconnect();
+    this.backdrop.destroy();
     cancelAnimationFrame(this.frameRequest);
     this.host.replaceChildren();
   }
 
   show(still?: Painter, live?: Painter) {
-    this.stillIsStale ||= still !== this.painters.still;
+    const { opacity } = display();
+    if (still !== this.painters.still || opacity !== this.opacity) this.still.show(still);
     this.painters = { still, live };
-    this.requestPaint();
+    this.opacity = opacity;
+    this.backdrop.element.style.filter = photoFilter();
+    this.repaint();
   }
 
-  frame(box: Box = { x: 0, y: 0, ...this.photo }) {
+  frame(box: Box = this.wholePhoto) {
     this.look(framing(box, this.photo, this.screen));
     this.framed = box;
   }
@@ -86,97 +88,69 @@ export class Viewer {
     this.look(panned(this.camera, by, this.photo, this.screen));
   }
 
+  private get wholePhoto(): Box {
+    return { x: 0, y: 0, width: this.photo.width, height: this.photo.height };
+  }
+
+  private get controls(): Controls {
+    return {
+      hasTool: () => Boolean(this.onInput),
+      use: (kind, contact) => this.onInput?.({ kind, ...this.locate(contact) }),
+      cancel: () => this.onInput?.({ kind: "cancel" }),
+      hover: (contact) => {
+        this.contact = contact;
+        this.repaint();
+      },
+      pan: (by) => this.pan(by),
+      zoom: (factor, about) => this.zoom(factor, about),
+    };
+  }
+
+  private locate({ at, isFinger }: Contact): Pointer {
+    const reach = isFinger ? REACH.touch : REACH.fine;
+    return { at: toImage(this.camera, at), reach: reach / this.camera.scale };
+  }
+
   private look(camera: Camera) {
     this.camera = camera;
     this.framed = undefined;
     // Lets scripts that drive the page turn image coordinates into mouse positions.
     this.host.dataset.camera = JSON.stringify(camera);
-    this.stillIsStale = true;
-    this.requestPaint();
+    this.backdrop.look(camera, this.screen);
+    this.repaint();
   }
 
   private resize() {
-    this.screen = { width: this.host.clientWidth, height: this.host.clientHeight };
-    for (const canvas of [this.still, this.live]) {
-      canvas.width = Math.round(this.screen.width * devicePixelRatio);
-      canvas.height = Math.round(this.screen.height * devicePixelRatio);
-    }
+    const { width, height } = this.host.getBoundingClientRect();
+    if (width === this.screen.width && height === this.screen.height) return;
+    const isFirst = !this.screen.width;
+    this.screen = { width, height };
     if (this.framed) this.frame(this.framed);
     else this.pan([0, 0]);
-    this.paint(); // Resizing blanks a canvas, which would flicker until the next frame.
+    // Until the next frame, the live layer would be seen stretched.
+    if (!isFirst) this.paint();
   }
 
-  private screenPoint(event: MouseEvent): Point {
-    const { left, top } = this.host.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
+  /** Moving the window to another monitor changes its density, but not its size. */
+  private watchDensity() {
+    const onChange = () => {
+      this.look({ ...this.camera });
+      this.watchDensity();
+    };
+    const options = { once: true, signal: this.listening.signal };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener(
+      "change",
+      onChange,
+      options,
+    );
   }
 
-  private locate(event: PointerEvent): Pointer {
-    const reach = event.pointerType === "touch" ? REACH.touch : REACH.fine;
-    return { at: toImage(this.camera, this.screenPoint(event)), reach: reach / this.camera.scale };
+  private repaint() {
+    this.liveIsStale = true;
+    this.requestFrame();
   }
 
-  private point(pointer?: Pointer) {
-    this.pointer = pointer;
-    this.requestPaint();
-  }
-
-  private press(event: PointerEvent) {
-    if (!event.isPrimary) return this.interrupt();
-    document.querySelector<HTMLElement>(":focus:not(input)")?.blur();
-    this.host.setPointerCapture(event.pointerId);
-    if (event.button === MIDDLE || this.spaceHeld || !this.onInput) {
-      this.panningFrom = this.screenPoint(event);
-    } else if (event.button === RIGHT || event.altKey) {
-      this.onInput({ kind: "remove", ...this.locate(event) });
-    } else if (event.button === LEFT) {
-      this.onInput({ kind: "down", ...this.locate(event) });
-    }
-  }
-
-  private move(event: PointerEvent) {
-    if (!event.isPrimary) return;
-    if (this.panningFrom) {
-      const to = this.screenPoint(event);
-      this.pan([to[0] - this.panningFrom[0], to[1] - this.panningFrom[1]]);
-      this.panningFrom = to;
-    } else {
-      this.onInput?.({ kind: "move", ...this.locate(event) });
-    }
-    this.point(this.locate(event));
-  }
-
-  private release(event: PointerEvent) {
-    if (this.panningFrom) this.panningFrom = undefined;
-    else if (event.isPrimary) this.onInput?.({ kind: "up", ...this.locate(event) });
-  }
-
-  private interrupt() {
-    this.panningFrom = undefined;
-    this.onInput?.({ kind: "cancel" });
-  }
-
-  private wheel(event: WheelEvent) {
-    event.preventDefault();
-    // A trackpad's pinch arrives as a wheel with Ctrl held, in much smaller steps.
-    const speed = event.ctrlKey && Math.abs(event.deltaY) < 50 ? 0.01 : 0.002;
-    this.zoom(Math.exp(-event.deltaY * speed), this.screenPoint(event));
-  }
-
-  private space(event: KeyboardEvent) {
-    if (event.code !== "Space") return;
-    const typing = (event.target as Element).matches("input[type=text], textarea, dialog *");
-    // Away from the photo, Space keeps its meaning for the focused button.
-    if (this.pointer && !typing) event.preventDefault();
-    this.holdSpace(event.type === "keydown" && !typing);
-  }
-
-  private holdSpace(held: boolean) {
-    this.spaceHeld = held;
-    this.host.toggleAttribute("data-panning", held);
-  }
-
-  private requestPaint() {
+  private requestFrame() {
     this.frameRequest ||= requestAnimationFrame(() => {
       this.frameRequest = 0;
       this.paint();
@@ -184,24 +158,14 @@ export class Viewer {
   }
 
   private paint() {
-    if (this.stillIsStale) {
-      const pen = this.cleared(this.still);
-      const { scale, x, y } = this.camera;
-      pen.imageSmoothingEnabled = scale < PIXELATED_SCALE;
-      pen.imageSmoothingQuality = "medium";
-      pen.drawImage(this.picture, x, y, this.photo.width * scale, this.photo.height * scale);
-      this.painters.still?.(pen, this.camera);
-      this.stillIsStale = false;
+    const { camera, screen, contact } = this;
+    if (this.liveIsStale) {
+      const pen = cleared(this.live, screen);
+      this.painters.live?.(pen, camera, contact && this.locate(contact));
+      this.liveIsStale = false;
     }
-    const pen = this.cleared(this.live);
-    this.painters.live?.(pen, this.camera, this.pointer);
-  }
-
-  private cleared(canvas: HTMLCanvasElement) {
-    const pen = canvas.getContext("2d")!;
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, this.screen.width, this.screen.height);
-    pen.lineJoin = pen.lineCap = "round";
-    return pen;
+    const isComplete = this.still.paint(camera, screen);
+    this.host.ariaBusy = String(!isComplete);
+    if (!isComplete) this.requestFrame();
   }
 }
