@@ -1,5 +1,6 @@
 import typer
 
+from benchmarks.browser import browser
 from benchmarks.guards import guards
 from benchmarks.loop import loop
 from benchmarks.votes import votes
@@ -8,6 +9,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(loop)
 app.command()(votes)
 app.command()(guards)
+app.command()(browser)
 
 
 @app.callback()
