@@ -2,10 +2,27 @@
 
 import json
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect
+
+AXE = Path(__file__).parents[2] / "frontend/client/node_modules/axe-core/axe.min.js"
+END_THE_HOLD = """() => {
+    if (!document.querySelector(".saving.hint") || document.querySelector("[data-state=loading]")) return;
+    dispatchEvent(new Event("pagehide"));
+    dispatchEvent(new Event("online"));
+}"""
+
+
+def check_accessible(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert not [(each["id"], node["html"]) for each in serious for node in each["nodes"]]
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def sign_in(page, user, origin):
@@ -29,11 +46,17 @@ class Worker:
 
     def settled(self):
         expect(self.main).not_to_have_attribute("data-state", "loading")
+        expect(self.main).to_have_attribute("data-syncing", "false")
+        expect(self.main).not_to_have_attribute("data-state", "loading")
         return self
 
     @property
     def stage(self):
         return self.main.get_attribute("data-stage")
+
+    @property
+    def assignment(self):
+        return self.main.get_attribute("data-assignment")
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
@@ -77,11 +100,16 @@ class Worker:
             self.page.keyboard.press(key)
 
     def submit(self, key="Control+Enter"):
-        """Hand the task in, and wait for whatever comes next."""
-        with self.page.expect_response(lambda response: response.request.method == "POST") as reply:
-            self.press(key)
-        assert reply.value.ok, reply.value.text()
+        """Hand the task in, and wait until it is saved and the next has come."""
+        self.press(key)
+        self.saved()
+
+    def saved(self):
+        """Cut short the seconds in which an answer can be taken back, and wait for the server."""
+        self.page.evaluate(END_THE_HOLD)
+        expect(self.page.locator(".saving")).to_contain_class("done")
         self.settled()
+        expect(self.page.get_by_text("An answer was not saved")).to_have_count(0)
 
     # The stages
 

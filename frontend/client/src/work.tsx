@@ -3,8 +3,10 @@ import { projectApi } from "./api/client";
 import type { Stage } from "./api/types";
 import { Workspace } from "./page/Workspace";
 import { SCREENS } from "./screens";
+import { followBrowser } from "./session/browser";
 import { Session } from "./session/session";
 import "./styles/controls.css";
+import "./styles/gallery.css";
 import "./styles/page.css";
 import "./styles/task.css";
 
@@ -21,10 +23,6 @@ session.onChange = () =>
     root,
   );
 
-for (const activity of ["pointermove", "pointerdown", "keydown", "wheel"]) {
-  addEventListener(activity, () => session.stopwatch.noteActivity(), { passive: true });
-}
-addEventListener("online", () => session.sync());
-addEventListener("visibilitychange", () => session.sync());
+followBrowser(session);
+void session.line.call();
 session.onChange();
-void session.sync();

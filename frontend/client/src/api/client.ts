@@ -1,4 +1,4 @@
-import type { Category, StageOffer, Task, WorkReply, WorkRequest } from "./types";
+import type { Category, Example, StageOffer, WorkReply, WorkRequest } from "./types";
 
 const TIMEOUT_MS = 30_000;
 
@@ -12,7 +12,7 @@ export class ApiError extends Error {
   }
 }
 
-async function call<T>(url: string, body?: unknown): Promise<T> {
+async function call<T>(url: string, body?: unknown, keepalive = false): Promise<T> {
   // Read each time: signing in again in another tab changes the token.
   const csrfToken = /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
   const response = await fetch(url, {
@@ -23,6 +23,7 @@ async function call<T>(url: string, body?: unknown): Promise<T> {
       "Content-Type": "application/json",
       "X-CSRFToken": csrfToken,
     },
+    keepalive,
     cache: "no-cache",
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
@@ -38,14 +39,11 @@ export function projectApi(project: string) {
   const root = `/api/projects/${project}`;
   return {
     work: (request: WorkRequest) => call<WorkReply>(`${root}/work/`, request),
+    /** A request that outlives the page. Browsers refuse large ones. */
+    leave: (request: WorkRequest) => void call(`${root}/work/`, request, true).catch(() => {}),
     offers: () => call<StageOffer[]>(`${root}/work/`),
     categories: () => call<Category[]>(`${root}/categories/`),
-    async picture({ url, width, height }: Task["image"]) {
-      const source = new Image();
-      source.src = url;
-      await source.decode();
-      return { source, width, height };
-    },
+    examples: (category: number) => call<Example[]>(`${root}/categories/${category}/examples/`),
   };
 }
 

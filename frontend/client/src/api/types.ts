@@ -13,6 +13,7 @@ export type Lesson = Schemas["Lesson"];
 export type Idle = Schemas["Idle"];
 export type StageOffer = Schemas["StageOffer"];
 export type Category = Schemas["TaskCategory"];
+export type Example = Schemas["Example"];
 export type ShownMask = Schemas["ShownMask"];
 export type Spot = Schemas["Spot"];
 export type Answer = Schemas["Submission"]["answer"];

@@ -42,6 +42,20 @@ function StageChooser({ session, offers }: Props) {
   );
 }
 
+function Saving({ session: { outbox, line } }: { session: Session }) {
+  const unsent = outbox.assignments.length;
+  const [look, words] = !unsent
+    ? ["done", outbox.saved > 0 && `✓ ${outbox.saved} saved`]
+    : line.trouble
+      ? ["badge", `${unsent} not saved yet`]
+      : ["hint", "Saving…"];
+  return (
+    <span class={`saving ${look}`} role="status">
+      {words}
+    </span>
+  );
+}
+
 export function Bar({ session, offers, project }: Props & { project: Project }) {
   const [dialog, setDialog] = useState<"help" | "flag" | "pauses">();
   const paused = offers.all.filter((offer) => offer.pause_reason);
@@ -65,13 +79,15 @@ export function Bar({ session, offers, project }: Props & { project: Project }) 
         </Action>
       )}
       <span class="spacer" />
-      <span class="hint" role="status">
-        {session.hasUnsent
-          ? session.state.is === "failed"
-            ? "Not saved yet"
-            : "Saving…"
-          : session.saved > 0 && `${session.saved} saved`}
-      </span>
+      <Saving session={session} />
+      <Action
+        look="quiet"
+        keys={["U"]}
+        disabled={!session.canTakeBack}
+        onPress={() => session.takeBack()}
+      >
+        Take back
+      </Action>
       <Action
         look="quiet"
         keys={["Ctrl+."]}

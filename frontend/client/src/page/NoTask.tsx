@@ -1,5 +1,6 @@
 import type { Idle, StageOffer } from "../api/types";
-import type { Session, Trouble } from "../session/session";
+import type { Session } from "../session/session";
+import type { Trouble } from "../session/state";
 import { Action } from "../ui/Action";
 import { chooseStage, countOf, titleOf } from "./offers";
 
@@ -12,7 +13,7 @@ const IDLE_TITLES: Record<Idle["reason"], string> = {
   done: "All done",
 };
 
-const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
+export const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
   unreachable: ["The server is not answering", "Check your connection. This page keeps trying."],
   signed_out: ["You have been signed out", "Sign in again to go on."],
   no_access: ["You are no longer on this project", "Ask its lead if that is a mistake."],
@@ -40,6 +41,20 @@ function OtherStages({ session, offers }: Omit<Props, "home">) {
     </>
   );
 }
+
+type RemedyProps = { session: Session; trouble: Trouble; look?: "primary" };
+
+/** Reloading leads to the sign-in page, and from there back to the same draft. */
+export const Remedy = ({ session, trouble, look }: RemedyProps) =>
+  trouble === "signed_out" ? (
+    <Action look={look} onPress={() => location.reload()}>
+      Sign in
+    </Action>
+  ) : (
+    <Action look={look} onPress={() => session.line.call()}>
+      Try again now
+    </Action>
+  );
 
 /** What stands in for a screen while the session has no task to show. */
 export function NoTask({ session, offers, home }: Props) {
@@ -79,28 +94,20 @@ export function NoTask({ session, offers, home }: Props) {
       <div class="message" role="alert">
         <h1>{title}</h1>
         <p>{advice}</p>
-        {session.hasUnsent && (
+        {session.outbox.assignments.length > 0 && (
           <p>
             Your last answer is kept in this browser. If you close this page, it is sent when you
             come back.
           </p>
         )}
-        {state.trouble === "signed_out" ? (
-          <Action look="primary" onPress={() => location.reload()}>
-            Sign in
-          </Action>
-        ) : (
-          <Action look="primary" onPress={() => session.sync()}>
-            Try again now
-          </Action>
-        )}
+        <Remedy session={session} trouble={state.trouble} look="primary" />
       </div>
     );
   }
   return (
     <div class="message" role="status">
       <div class="spinner" />
-      <p>Getting your next task…</p>
+      <h1>Getting your next task…</h1>
     </div>
   );
 }

@@ -16,7 +16,7 @@ export const countOf = ({ waiting, pause_reason }: StageOffer) =>
 
 export function chooseStage(session: Session, stage?: Stage) {
   history.replaceState(null, "", stage ? `?stage=${stage}` : location.pathname);
-  void session.choose(stage);
+  session.choose(stage);
 }
 
 /** What waits at each stage. A pause can begin while the worker is busy elsewhere. */

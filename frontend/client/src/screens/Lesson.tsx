@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { Api } from "../api/client";
 import type { Lesson } from "../api/types";
 import { pointFrom } from "../geometry/coco";
-import type { Attempt } from "../session/session";
+import type { Attempt } from "../session/state";
 import { Action } from "../ui/Action";
 import { caption, COLOURS, halo, layers, pin } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";

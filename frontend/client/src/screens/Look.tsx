@@ -41,7 +41,7 @@ export function LookScreen(props: ScreenProps<"look">) {
   });
   const still = useMemo(
     () => layers(namedMasks(view, nameOf), namedPins(spots, COLOURS.own, nameOf)),
-    [spots, vocabulary],
+    [spots, vocabulary, view],
   );
   const wanted = vocabulary?.categories.filter(({ id }) => !view.ignore.includes(id)) ?? [];
   const answer = naming.cancel ?? (

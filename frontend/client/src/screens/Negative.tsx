@@ -3,7 +3,7 @@ import { usePointing } from "./pointing";
 import { Name, Panel, type ScreenProps } from "./screen";
 
 export function NegativeScreen(props: ScreenProps<"negative">) {
-  const { task, view, picture, submit } = props;
+  const { task, view, picture, submit, toGallery } = props;
   const { answer, paint, onInput, buttons } = usePointing(props, {
     yes: "Yes, there is at least one",
     no: "No, there is none",
@@ -15,6 +15,7 @@ export function NegativeScreen(props: ScreenProps<"negative">) {
   return (
     <>
       <Photo picture={picture} live={paint} onInput={onInput}>
+        {toGallery}
         {buttons}
       </Photo>
       <Panel

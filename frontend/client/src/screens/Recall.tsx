@@ -16,7 +16,7 @@ export function RecallScreen(props: ScreenProps<"recall">) {
           shownMask(mask, { colour: seriesColour(index), opacity: 0.45 }),
         ),
       ),
-    [],
+    [view],
   );
   const { answer, paint, onInput, buttons } = usePointing(props, {
     yes: "Yes, at least one has no mask",

@@ -27,7 +27,7 @@ export function SpotScreen(props: ScreenProps<"spot">) {
   const still = useMemo(
     () =>
       layers(namedPins(view.spotted, COLOURS.other, nameOf), namedPins(spots, COLOURS.own, nameOf)),
-    [spots, vocabulary],
+    [spots, vocabulary, view],
   );
   const answer = naming.cancel ?? (
     <Action look="primary" keys={["Ctrl+Enter"]} onPress={() => submit({ stage: "spot", spots })}>

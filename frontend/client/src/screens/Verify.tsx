@@ -8,29 +8,13 @@ import { Photo } from "../viewer/Photo";
 import { REASONS, RUBRIC } from "./rubric";
 import { aroundMask, Name, Panel, shownMask, type ScreenProps } from "./screen";
 
-export function VerifyScreen({ task, view, picture, slot, submit }: ScreenProps<"verify">) {
-  const { draft, change } = useDraft<{ reasons: Reason[] }>(slot, { reasons: [] });
-  const { reasons } = draft;
-  const marked = pointFrom(view.marked);
-  const still = useMemo(
-    () => layers(shownMask(view.mask, { colour: COLOURS.own }), target(marked)),
-    [],
-  );
-  const toggle = (toggled: Reason) =>
-    change({
-      reasons: REASONS.filter((reason) => reasons.includes(reason) !== (reason === toggled)),
-    });
+type ReasonsProps = { reasons: Reason[]; onChange: (reasons: Reason[]) => void };
 
-  const answer = (
+export function Reasons({ reasons, onChange }: ReasonsProps) {
+  const toggle = (toggled: Reason) =>
+    onChange(REASONS.filter((reason) => reasons.includes(reason) !== (reason === toggled)));
+  return (
     <>
-      <Action
-        look="primary"
-        keys={["Y"]}
-        disabled={reasons.length > 0}
-        onPress={() => submit({ stage: "verify", approve: true })}
-      >
-        Approve
-      </Action>
       {REASONS.map((reason, index) => (
         <Action
           key={reason}
@@ -43,6 +27,31 @@ export function VerifyScreen({ task, view, picture, slot, submit }: ScreenProps<
           <small>{RUBRIC[reason].test}</small>
         </Action>
       ))}
+    </>
+  );
+}
+
+export function VerifyScreen(props: ScreenProps<"verify">) {
+  const { task, view, picture, slot, submit, toGallery } = props;
+  const { draft, change } = useDraft<{ reasons: Reason[] }>(slot, { reasons: [] });
+  const { reasons } = draft;
+  const marked = pointFrom(view.marked);
+  const still = useMemo(
+    () => layers(shownMask(view.mask, { colour: COLOURS.own }), target(marked)),
+    [view],
+  );
+
+  const answer = (
+    <>
+      <Action
+        look="primary"
+        keys={["Y"]}
+        disabled={reasons.length > 0}
+        onPress={() => submit({ stage: "verify", approve: true })}
+      >
+        Approve
+      </Action>
+      <Reasons reasons={reasons} onChange={(next) => change({ reasons: next })} />
       <Action
         look={reasons.length ? "primary" : undefined}
         keys={["N", "Enter", "Ctrl+Enter"]}
@@ -56,7 +65,9 @@ export function VerifyScreen({ task, view, picture, slot, submit }: ScreenProps<
 
   return (
     <>
-      <Photo picture={picture} focus={aroundMask(view.mask, marked)} still={still} />
+      <Photo picture={picture} focus={aroundMask(view.mask, marked)} still={still}>
+        {toGallery}
+      </Photo>
       <Panel
         question={
           <>

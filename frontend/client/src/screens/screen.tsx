@@ -7,8 +7,9 @@ import { ringsFrom } from "../geometry/coco";
 import { boundsOf, squareAround, type Box, type Point } from "../geometry/plane";
 import type { Slot } from "../session/storage";
 import { mask, square, type Style } from "../viewer/paint";
-import type { Picture } from "../viewer/Photo";
+import type { Picture } from "../viewer/picture";
 import type { Painter } from "../viewer/viewer";
+import { Definition } from "../vocabulary/Definition";
 import { spaced } from "../vocabulary/search";
 
 export type ScreenProps<S extends Stage> = {
@@ -18,6 +19,8 @@ export type ScreenProps<S extends Stage> = {
   /** Where the screen keeps its draft. */
   slot: Slot<unknown>;
   api: Api;
+  /** At a stage with galleries, the toolbar button that leads to one. */
+  toGallery?: ComponentChildren;
   submit: (answer: Extract<Answer, { stage: S }>) => void;
 };
 
@@ -30,18 +33,11 @@ type PanelProps = {
 };
 
 export function Panel({ question, category, answer, children }: PanelProps) {
-  const synonyms =
-    category?.synonyms.map(spaced).filter((word) => word !== spaced(category.name)) ?? [];
   return (
     <div class="panel">
       <section class="brief" aria-label="Instructions" tabIndex={0}>
         <h1>{question}</h1>
-        {(category?.definition || synonyms.length > 0) && (
-          <div class="definition">
-            {category?.definition && <p>{category.definition}</p>}
-            {synonyms.length > 0 && <p>Also called {synonyms.join(", ")}</p>}
-          </div>
-        )}
+        {category && <Definition category={category} />}
         {children}
       </section>
       <section class="answer" aria-label="Your answer">

@@ -1,53 +1,45 @@
-import { ApiError, type Api } from "../api/client";
-import type { Answer, Idle, Lesson, Stage, Task, WorkRequest } from "../api/types";
-import type { Picture } from "../viewer/Photo";
+import type { Api } from "../api/client";
+import type { Answer, Stage, Task, WorkReply } from "../api/types";
+import { clamp } from "../geometry/plane";
+import { Drafts } from "./drafts";
+import { GALLERY_SIZE, Hand, idsOf } from "./hand";
+import { Line } from "./line";
+import { assignmentsIn, Outbox, type Delivery } from "./outbox";
+import { tasksIn, type Attempt, type State } from "./state";
 import { Stopwatch } from "./stopwatch";
-import { Shelf } from "./storage";
+import { Shelf, type Slot } from "./storage";
 
-export type Trouble = "signed_out" | "no_access" | "unreachable" | "no_photo";
-
-/** A task as the worker saw and answered it. */
-export type Attempt = { task: Task; picture: Picture; answer: Answer };
-
-export type State =
-  | { is: "loading" }
-  | { is: "working"; task: Task; picture: Picture }
-  | { is: "lesson"; lesson: Lesson; attempt: Attempt }
-  | { is: "idle"; idle: Idle }
-  | { is: "failed"; trouble: Trouble; task?: Task };
-
-type Delivery = Pick<WorkRequest, "answers" | "skips" | "flags">;
-
+const TAKE_BACK_MS = 4_000;
 const POLL_MS = { wait: 2_000, other: 6_000 };
-const RETRY_MS = { first: 1_000, longest: 15_000 };
-/** Statuses with which the server turns down a delivery for good. */
-const REFUSALS = [400, 404, 409, 413];
+/** Bounded, since the browser's clock may disagree with the server's. */
+const RENEW_MS = { soonest: 20_000, latest: 120_000 };
+const MOST_TASKS = 48;
 
-function troubleOf(error: unknown): Trouble {
-  const status = error instanceof ApiError ? error.status : 0;
-  if (status === 401 || status === 403) return "signed_out";
-  return status === 404 ? "no_access" : "unreachable";
-}
-
-/**
- * Gets tasks and hands them in, knowing nothing of screens. Whatever is handed in waits in the
- * browser's storage until the server acknowledges it, so it survives a reload or a lost connection.
- */
+/** Gets tasks ahead of the worker and hands them in behind, knowing nothing of screens. */
 export class Session {
   state: State = { is: "loading" };
-  /** Why the server turned down the last answer. */
-  refusal?: string;
-  /** Answers saved since the page opened. */
-  saved = 0;
   stopwatch = new Stopwatch();
+  /** Goes up when another tab changes a draft that is on screen here. */
+  revision = 0;
   onChange = () => {};
-  readonly drafts: Shelf<unknown>;
+  readonly drafts: Drafts;
+  readonly outbox: Outbox;
+  readonly hand: Hand;
+  readonly line = new Line(
+    () => this.exchange(),
+    () => this.afterExchanges(),
+  );
 
-  private readonly outbox: Shelf<Delivery>;
+  private readonly prefersGalleries: Slot<boolean>;
+  /** The last thing handed in, and the screen that it came from. */
+  private last?: { delivery: Delivery; state: State };
+  /** A practice answer that waits for its lesson. */
   private attempt?: Attempt;
-  private timer?: ReturnType<typeof setTimeout>;
-  private failures = 0;
-  private syncs = Promise.resolve();
+  /** The best guess at what the next tasks will be like. */
+  private typical?: Task;
+  private renewAt = 0;
+  /** Goes up when the worker asks for other work, which outdates a reply on its way. */
+  private choices = 0;
 
   /** `owner` names the worker and the project, since people may share a browser. */
   constructor(
@@ -56,123 +48,251 @@ export class Session {
     readonly makingGold: boolean,
     public stage?: Stage,
   ) {
-    this.drafts = new Shelf(`crowdmask:${owner}:draft:`);
-    this.outbox = new Shelf(`crowdmask:${owner}:outbox:`);
+    const prefix = `crowdmask:${owner}:${makingGold ? "gold" : "work"}:`;
+    this.drafts = new Drafts(prefix);
+    this.outbox = new Outbox(prefix, api, this.drafts);
+    this.prefersGalleries = new Shelf<boolean>(prefix).slot("galleries");
+    this.hand = new Hand(this.drafts, this.prefersGalleries.read() ?? true);
+  }
+
+  get shown(): Task[] {
+    return tasksIn(this.state);
   }
 
   get task(): Task | undefined {
     return "task" in this.state ? this.state.task : undefined;
   }
 
-  get hasUnsent(): boolean {
-    return this.outbox.names().length > 0;
+  get canTakeBack(): boolean {
+    return !!this.last && this.outbox.isHeld(this.last.delivery);
   }
 
-  answer(answer: Answer) {
-    if (this.state.is === "working") this.attempt = { ...this.state, answer };
-    const seconds = this.stopwatch.seconds();
-    return this.handIn((assignment) => ({ answers: [{ assignment, answer, seconds }] }));
+  slot(task: Task) {
+    return this.drafts.slot(task, () => this.noteTime());
+  }
+
+  /** One answer for each task on screen. */
+  answer(...answers: Answer[]) {
+    const { state, shown } = this;
+    if (state.is === "working" && state.task.training) {
+      this.attempt = { ...state, answer: answers[0]! };
+    }
+    this.stopwatch.noteActivity();
+    const seconds = this.stopwatch.seconds / shown.length;
+    this.handIn({
+      answers: idsOf(shown).map((assignment, at) => ({
+        assignment,
+        answer: answers[at]!,
+        seconds,
+      })),
+    });
   }
 
   skip() {
-    return this.handIn((assignment) => ({ skips: [assignment] }));
+    if (this.task) this.handIn({ skips: [this.task.assignment] });
   }
 
   flag(reason: string) {
-    return this.handIn((assignment) => ({ flags: [{ assignment, reason }] }));
+    if (this.task) this.handIn({ flags: [{ assignment: this.task.assignment, reason }] });
   }
 
-  /** Leave the lesson or the task on screen, and ask for what is next. */
+  takeBack() {
+    if (!this.last || !this.canTakeBack) return;
+    const { delivery, state } = this.last;
+    this.outbox.remove(delivery);
+    this.last = undefined;
+    this.putAside();
+    this.show(state);
+  }
+
+  /** The last answer can no longer be taken back. */
+  release() {
+    if (this.last) this.outbox.release(this.last.delivery);
+    this.last = undefined;
+  }
+
+  /** Leave the lesson or the task on screen for whatever is next. */
   goOn() {
-    this.enter({ is: "loading" });
-    return this.sync();
+    if (!this.openNext()) this.wait();
   }
 
   /**
    * A lesson or a started task is finished first. An untouched task of another stage is left to its
    * lease, since a skip can count against the worker.
    */
-  async choose(stage?: Stage) {
+  choose(stage?: Stage) {
     this.stage = stage;
     const { task } = this;
     const stays = task
-      ? !stage || stage === task.view.stage || this.drafts.slot(task.assignment).read()
+      ? !stage || stage === task.view.stage || this.shown.some((each) => this.drafts.has(each))
       : this.state.is === "lesson";
-    return stays ? this.onChange() : this.goOn();
+    this.askAfresh(stays);
   }
 
-  /** Send what waits and get a task. Calls take turns, so replies never cross. */
-  sync(): Promise<void> {
-    return (this.syncs = this.syncs.then(async () => {
-      if (this.state.is === "working" || this.state.is === "lesson") return;
-      // A tab that nobody is looking at would take tasks and sit on them.
-      if (this.state.is === "idle" && document.hidden) return;
-      clearTimeout(this.timer);
-      await this.exchange().catch((error) => this.fail(troubleOf(error)));
-    }));
+  useGalleries(wanted: boolean) {
+    this.prefersGalleries.write((this.hand.inGalleries = wanted));
+    this.putAside();
+    if (wanted && !this.line.trouble) this.askAfresh(false);
+    else this.goOn();
   }
 
-  private async handIn(deliveryFor: (assignment: string) => Delivery) {
-    const { task } = this;
-    if (!task) return;
-    this.outbox.slot(task.assignment).write(deliveryFor(task.assignment));
-    this.refusal = undefined;
-    return this.goOn();
+  /** Stop showing tasks that were handed in, here or in another tab. */
+  withdraw(assignments: string[]) {
+    this.hand.drop(assignments);
+    const tasks = this.shown.filter(({ assignment }) => !assignments.includes(assignment));
+    if (tasks.length === this.shown.length) return this.onChange();
+    if (tasks[0]) return this.show({ is: "gallery", task: tasks[0], tasks });
+    this.goOn();
   }
 
-  private async exchange(): Promise<void> {
-    const [assignment] = this.outbox.names();
-    const reply = await (assignment ? this.deliver(assignment) : this.request({}));
+  noteActivity() {
+    this.stopwatch.noteActivity();
+    if (!this.task || Date.now() < this.renewAt) return;
+    this.renewAt = Date.now() + RENEW_MS.soonest;
+    void this.line.call();
+  }
+
+  noteTime() {
+    this.drafts.noteTime(this.shown, this.stopwatch.seconds);
+  }
+
+  enter(state: State) {
+    this.state = state;
+    this.onChange();
+  }
+
+  private askAfresh(stays: boolean) {
+    this.choices++;
+    this.hand.tasks = [];
+    if (!stays) return this.wait();
+    void this.line.call();
+    this.onChange();
+  }
+
+  private handIn(delivery: Delivery) {
+    const { state, outbox } = this;
+    const assignments = assignmentsIn(delivery);
+    this.release();
+    this.noteTime();
+    if (!idsOf(this.hand.tasks).includes(outbox.refusal?.assignment ?? "")) {
+      outbox.refusal = undefined;
+    }
+    const canReturn = state.is === "working" || assignments.length === this.shown.length;
+    outbox.put(delivery, canReturn ? TAKE_BACK_MS : 0);
+    this.last = { delivery, state };
+    setTimeout(() => this.last?.delivery === delivery && this.wake(), TAKE_BACK_MS);
+    if (this.attempt) this.wait();
+    else this.withdraw(assignments);
+  }
+
+  private wake() {
+    this.release();
+    void this.line.call();
+    this.onChange();
+  }
+
+  /** With nothing to go on with, the next task may depend on the last answer, so that goes at once. */
+  private wait() {
+    this.state = { is: "loading" };
+    this.wake();
+  }
+
+  private putAside() {
+    this.noteTime();
+    this.hand.tasks.unshift(...this.shown);
+  }
+
+  private openNext(): boolean {
+    const tasks = this.hand.next();
+    const [task] = tasks;
+    if (task) this.show(tasks[1] ? { is: "gallery", task, tasks } : { is: "loading", task });
+    return Boolean(task);
+  }
+
+  private show(state: State) {
+    const tasks = tasksIn(state);
+    this.hand.drop(idsOf(tasks));
+    this.typical = tasks[0];
+    this.stopwatch = new Stopwatch(this.drafts.secondsOn(tasks));
+    this.state = state;
+    if (state.is === "working" || state.is === "gallery") void this.line.call();
+    else void this.openPicture(tasks[0]!);
+    this.onChange();
+  }
+
+  private async openPicture(task: Task) {
+    const picture = await this.hand.picture(task);
+    if (this.task?.assignment !== task.assignment || this.state.is === "working") return;
+    if (picture) return this.show({ is: "working", task, picture });
+    this.enter({ is: "failed", trouble: "no_photo", task });
+    this.line.callIn(POLL_MS.wait);
+  }
+
+  private async exchange() {
+    const { outbox, hand, shown, choices } = this;
+    const delivery = outbox.due;
+    // A tab that nobody is looking at would take tasks and sit on them.
+    if (!delivery && this.state.is === "idle" && document.hidden) return;
+    const wanted = hand.wanted(shown.length, this.typical);
+    const unsent = outbox.assignments.length - assignmentsIn(delivery).length;
+    const wish = {
+      // The server counts what it has not heard of yet as still held.
+      want: Math.min(wanted + unsent, MOST_TASKS),
+      renew: idsOf(shown),
+      gallery: hand.inGalleries,
+      stage: this.stage,
+      making_gold: this.makingGold,
+    };
+    const reply = await (delivery ? outbox.send(delivery, wish) : this.api.work(wish));
+    this.teach(reply);
+    if (!reply || choices !== this.choices) return void this.line.call();
+    this.receive(reply.tasks);
+    if (outbox.due) return void this.line.call();
+    if (outbox.assignments.length) this.line.callIn(TAKE_BACK_MS);
+    if (this.state.is === "failed" && this.task) return void this.openPicture(this.task);
+    if (this.task || this.state.is === "lesson") return;
+
+    this.typical = hand.next()[0];
+    if (hand.isForGallery(this.typical) && wanted < GALLERY_SIZE) return void this.line.call();
+    if (this.openNext()) return;
+    if (reply.idle) this.state = { is: "idle", idle: reply.idle };
+    this.line.callIn(!reply.idle || reply.idle.reason === "wait" ? POLL_MS.wait : POLL_MS.other);
+  }
+
+  private teach(reply?: WorkReply) {
     const { attempt } = this;
-    const lesson = reply?.lessons.find((each) => each.assignment === attempt?.task.assignment);
-    if (attempt && lesson) return this.enter({ is: "lesson", lesson, attempt });
-    if (!reply || this.hasUnsent) return this.exchange();
-    const [task] = reply.tasks;
-    if (task) return this.open(task);
-    const idle = reply.idle!;
-    this.failures = 0;
-    this.enter({ is: "idle", idle }, idle.reason === "wait" ? POLL_MS.wait : POLL_MS.other);
+    if (!attempt || this.outbox.assignments.includes(attempt.task.assignment)) return;
+    const lesson = reply?.lessons.find((each) => each.assignment === attempt.task.assignment);
+    if (lesson) this.state = { is: "lesson", lesson, attempt };
+    this.attempt = undefined;
   }
 
-  private request(delivery?: Delivery) {
-    return this.api.work({ ...delivery, want: 1, stage: this.stage, making_gold: this.makingGold });
-  }
-
-  /** A refused answer keeps its draft, so the task comes back as it was left. */
-  private async deliver(assignment: string) {
-    const waiting = this.outbox.slot(assignment);
-    try {
-      const reply = await this.request(waiting.read());
-      this.saved += reply.saved.length;
-      this.drafts.slot(assignment).clear();
-      waiting.clear();
-      return reply;
-    } catch (error) {
-      if (!(error instanceof ApiError && REFUSALS.includes(error.status))) throw error;
-      this.refusal = error.message;
-      waiting.clear();
-      return undefined;
+  private receive(held: Task[]) {
+    const { state, task, shown, hand } = this;
+    const taken = new Set([...this.outbox.assignments, ...idsOf(shown)]);
+    const lapsed = this.drafts
+      .begun(new Set([...taken, ...idsOf(held)]))
+      .filter(({ view }) => !this.stage || view.stage === this.stage);
+    const fresh = held.find(({ assignment }) => assignment === task?.assignment);
+    // Once a lease has lapsed, a new task may be the same question over again.
+    const ahead = task && !fresh ? [] : held.filter(({ assignment }) => !taken.has(assignment));
+    hand.tasks = [...lapsed, ...ahead];
+    if (task) hand.prepare(shown);
+    const left = fresh ? Date.parse(fresh.expires_at) - Date.now() : Infinity;
+    this.renewAt = Date.now() + clamp(left / 3, RENEW_MS.soonest, RENEW_MS.latest);
+    // A task fetched ahead has yet to show what the answers before it added.
+    if (
+      state.is === "working" &&
+      fresh &&
+      JSON.stringify(fresh.view) !== JSON.stringify(task!.view)
+    ) {
+      this.state = { ...state, task: fresh };
     }
   }
 
-  private async open(task: Task) {
-    const picture = await this.api.picture(task.image).catch(() => undefined);
-    // A task whose photo would not load can be skipped or flagged during a retry.
-    if (this.hasUnsent) return;
-    if (!picture) return this.fail("no_photo", task);
-    this.failures = 0;
-    this.stopwatch = new Stopwatch();
-    this.enter({ is: "working", task, picture });
-  }
-
-  private fail(trouble: Trouble, task?: Task) {
-    const delay = Math.min(RETRY_MS.first * 2 ** this.failures++, RETRY_MS.longest);
-    this.enter({ is: "failed", trouble, task }, delay);
-  }
-
-  private enter(state: State, syncAfter?: number) {
-    this.state = state;
-    if (syncAfter) this.timer = setTimeout(() => this.sync(), syncAfter);
+  private afterExchanges() {
+    const { trouble } = this.line;
+    if (trouble && !this.task && this.state.is !== "lesson") this.state = { is: "failed", trouble };
     this.onChange();
   }
 }

@@ -10,7 +10,13 @@ const search = searchOver(
     ["crêpe", "a thin pancake"],
     ["teddy_bear", "a soft toy"],
     ["自転車", ""],
-  ].map(([name = "", definition = "", ...synonyms], id) => ({ id, name, definition, synonyms })),
+  ].map(([name = "", definition = "", ...synonyms], id) => ({
+    id,
+    name,
+    definition,
+    notes: "",
+    synonyms,
+  })),
 );
 const names = (typed: string) => search(typed, 10).map((match) => match.category.name);
 
