@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { indexBorders } from "../geometry/borders";
 import { contains, type Point } from "../geometry/plane";
+import { areaOf } from "../geometry/rings";
 import { EMPTY_OUTLINE, type Outline } from "./outline";
 import { pen } from "./pen";
 import { Hand } from "./testing";
 
+const photo = { width: 640, height: 480 };
 const SQUARE: Point[] = [
   [100, 100],
   [300, 100],
@@ -18,7 +21,7 @@ const ringsOf = ({ parts }: Outline) =>
     return [...ring.slice(first), ...ring.slice(0, first)];
   });
 
-const blank = () => new Hand(pen({ width: 640, height: 480 }), EMPTY_OUTLINE);
+const blank = () => new Hand(pen({ photo }), EMPTY_OUTLINE);
 const around = (hand: ReturnType<typeof blank>, ring: Point[]) => hand.click(...ring, ring[0]!);
 const withSquare = () => around(blank(), SQUARE);
 
@@ -107,7 +110,7 @@ describe("drawing", () => {
       [270, 270],
       [270, 130],
     ] satisfies Point[];
-    const hand = new Hand(pen({ width: 640, height: 480 }), {
+    const hand = new Hand(pen({ photo }), {
       ...EMPTY_OUTLINE,
       parts: [[SQUARE, hole]],
     });
@@ -120,7 +123,7 @@ describe("drawing", () => {
   });
 
   test("cutting inside a part makes a hole", () => {
-    const hand = new Hand(pen({ width: 640, height: 480 }), { ...withSquare().draft, mode: "cut" });
+    const hand = new Hand(pen({ photo }), { ...withSquare().draft, mode: "cut" });
     const [part] = around(hand, [
       [150, 150],
       [250, 150],
@@ -165,4 +168,90 @@ describe("mending", () => {
     expect(ringsOf(hand.draft)).toEqual([[SQUARE[3], SQUARE[1], SQUARE[2]]]);
     expect(hand.send("remove", [300, 100]).draft.parts).toEqual([]);
   });
+});
+
+const inMode = (mode: Outline["mode"]) => new Hand(pen({ photo }), { ...withSquare().draft, mode });
+
+describe("redrawing and erasing", () => {
+  test("a traced stretch replaces the shorter way between its ends, in one undo step", () => {
+    const hand = inMode("redraw").drag([200, 102], [250, 200], [298, 200]);
+    expect(hand.draft.parts.flat(2)).not.toContainEqual([300, 100]);
+    expect(areaOf(hand.draft.parts)).toBe(40_000 - 7_500);
+    expect(hand.history.past).toHaveLength(1);
+  });
+
+  test.each([
+    [150, 250],
+    [250, 150],
+  ])("clicks from %i to %i on one edge add a bump", (from, to) => {
+    const hand = inMode("redraw").click([from, 100], [200, 50], [to, 100], [to, 100]);
+    expect(areaOf(hand.draft.parts)).toBe(40_000 + 2_500);
+  });
+
+  test("a sweep erases the vertices that it passes, and one that misses is no step", () => {
+    expect(inMode("erase").drag([50, 150], [150, 50]).draft.parts.flat(2)).toHaveLength(3);
+    expect(inMode("erase").drag([10, 10], [50, 10]).history.past).toEqual([]);
+  });
+});
+
+describe("beside a neighbour", () => {
+  // Its left side is a zigzag, and its hole hangs on a bridge from (500, 100).
+  const ZIGZAG: Point[] = [
+    [300, 100],
+    [310.25, 150],
+    [305.25, 175],
+    [300.25, 200],
+    [300, 300],
+  ];
+  const hole = [500, 100, 450, 150, 450, 200, 400, 150, 450, 150, 500, 100];
+  const borders = indexBorders([[...ZIGZAG.flat(), 500, 300, ...hole]]);
+  const beside = (follows = true) => new Hand(pen({ photo, borders, follows }), EMPTY_OUTLINE);
+
+  test("clicks snap to vertices, then to edges, but not to a bridge", () => {
+    const { open } = beside(false).click([303, 103], [400, 296], [475, 127]).draft;
+    expect(open).toEqual([
+      [300, 100],
+      [400, 300],
+      [475, 127],
+    ]);
+  });
+
+  test("two clicks on its border take exactly its vertices, either way", () => {
+    expect(beside().click([298, 99], [298, 302]).draft.open).toEqual(ZIGZAG);
+    expect(beside().click([298, 302], [298, 99]).draft.open).toEqual(ZIGZAG.toReversed());
+  });
+
+  test("so does the closing edge", () => {
+    const { parts } = around(beside(), [
+      [298, 99],
+      [100, 200],
+      [298, 302],
+    ]).draft;
+    expect(parts.flat(2).toSorted()).toEqual([[100, 200], ...ZIGZAG].toSorted());
+  });
+
+  test("a dragged vertex snaps too", () => {
+    const hand = around(beside(), [
+      [50, 50],
+      [150, 50],
+      [150, 150],
+    ]).drag([150, 150], [307, 148]);
+    expect(hand.draft.parts.flat(2)).toContainEqual([310.25, 150]);
+  });
+});
+
+test("an outline can be kept past the photo's border", () => {
+  const hand = new Hand(pen({ photo, keepsOutside: true }), EMPTY_OUTLINE);
+  around(hand, [
+    [-100, 100],
+    [100, 100],
+    [100, 300],
+  ]).drag([100, 100], [100, -50]);
+  expect(ringsOf(hand.draft)).toEqual([
+    [
+      [-100, 100],
+      [100, -50],
+      [100, 300],
+    ],
+  ]);
 });

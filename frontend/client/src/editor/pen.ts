@@ -1,32 +1,52 @@
 // The polygon tool: click to place vertices, drag to trace, and drag a finished outline to mend it.
 
 import simplify from "simplify-js";
-import { clampTo, distance, nearest, type Point, type Size } from "../geometry/plane";
+import { snapped } from "../geometry/borders";
+import { clampTo, distance, nearestOnEdge, type Point } from "../geometry/plane";
+import { placeNear, vertexNear, type Place } from "../geometry/rings";
 import type { Pointer } from "../viewer/viewer";
-import { closed, inserted, insertionNear, moved, removed, vertexNear } from "./outline";
-import type { Outline, Vertex } from "./outline";
-import type { Step, Tool } from "./tool";
+import { finished, followed, withoutVertices, withVertex } from "./outline";
+import type { Outline, Setting } from "./outline";
+import type { Tool } from "./tool";
 
 type Placing = { is: "placing"; preview: Outline; stroke: Point[] };
-type Moving = { is: "moving"; preview: Outline; vertex: Vertex; grabbedAt: Point };
-export type PenGesture = Placing | Moving;
-type PenStep = Step<Outline, PenGesture>;
+type Moving = { is: "moving"; preview: Outline; place: Place; grabbedAt: Point; to?: Point };
+type Erasing = { is: "erasing"; preview: Outline; last: Point; isSweep: boolean };
+export type PenGesture = Placing | Moving | Erasing;
 
 // As shares of the reach, so that they are constant on screen.
 const CLICK_WOBBLE = 0.5;
-const DOUBLE_CLICK_DRIFT = 0.25;
-const TRACE_TOLERANCE = 0.12;
+const DOUBLE_CLICK_DRIFT = 0.3;
+const GRAB_WOBBLE = 0.2;
+const EDGE_REACH = 0.75;
+const TRACE_TOLERANCE = 0.08;
 
-export const closesAt = ({ open }: Outline, { at, reach }: Pointer) =>
-  open.length >= 3 && distance(at, open[0]!) <= reach;
+export const closesAt = ({ open, mode }: Outline, { at, reach }: Pointer) =>
+  mode !== "redraw" && open.length >= 3 && distance(at, open[0]!) <= reach;
 
-/** What a press here would take hold of. While cutting, a press on an edge starts the cut. */
-export function handleAt(outline: Outline, { at, reach }: Pointer) {
-  if (outline.open.length) return undefined;
-  const vertex = vertexNear(outline, at, reach);
-  if (vertex) return { vertex, isNew: false };
-  const insertion = outline.mode === "add" && insertionNear(outline, at, reach * 0.75);
-  return insertion ? { vertex: insertion, isNew: true } : undefined;
+/** What a press here would take hold of. Only while adding does an edge yield a new vertex. */
+export function handleAt({ parts, open, mode }: Outline, { at, reach }: Pointer) {
+  if (open.length || mode === "redraw") return undefined;
+  return placeNear(parts.flat(), at, reach, mode === "add" ? reach * EDGE_REACH : 0);
+}
+
+/** Where a click would put its vertex, if not under the pointer. */
+export function landing(outline: Outline, { at, reach }: Pointer, { borders }: Setting) {
+  const startsStretch = outline.mode === "redraw" && !outline.open.length;
+  const onOutline = startsStretch ? placeNear(outline.parts.flat(), at, reach)?.at : undefined;
+  return onOutline ?? snapped(borders, at, reach);
+}
+
+/** What a click would add to the line: its vertex, after those of any border that it follows. */
+export function clickedOn(outline: Outline, pointer: Pointer, setting: Setting): Point[] {
+  const to = landing(outline, pointer, setting) ?? pointer.at;
+  return [...followed(outline, to, setting), to];
+}
+
+/** Delete the vertex under the pointer, if there is one. */
+export function removedAt(outline: Outline, { at, reach }: Pointer): Outline {
+  const found = vertexNear([outline.open, ...outline.parts.flat()], at, reach);
+  return found ? withoutVertices(outline, (vertex) => vertex === found.at) : outline;
 }
 
 const extended = (outline: Outline, points: Point[]): Outline => ({
@@ -34,75 +54,84 @@ const extended = (outline: Outline, points: Point[]): Outline => ({
   open: [...outline.open, ...points],
 });
 
-function press(outline: Outline, pointer: Pointer): PenGesture {
-  const handle = handleAt(outline, pointer);
-  if (!handle) {
-    return { is: "placing", stroke: [pointer.at], preview: extended(outline, [pointer.at]) };
+function press(outline: Outline, pointer: Pointer, setting: Setting): PenGesture {
+  const { at } = pointer;
+  if (outline.mode === "erase") {
+    return { is: "erasing", last: at, isSweep: false, preview: removedAt(outline, pointer) };
   }
-  const preview = handle.isNew ? inserted(outline, handle.vertex) : outline;
-  return { is: "moving", vertex: handle.vertex, grabbedAt: pointer.at, preview };
+  const place = handleAt(outline, pointer);
+  if (place) {
+    const preview = place.isVertex ? outline : withVertex(outline, place, place.at);
+    return { is: "moving", place, grabbedAt: at, preview };
+  }
+  const preview = extended(outline, clickedOn(outline, pointer, setting));
+  return { is: "placing", stroke: [at], preview };
 }
 
-function trace(outline: Outline, gesture: Placing, { at, reach }: Pointer): Placing {
+function trace(gesture: Placing, { at, reach }: Pointer): Placing {
   const isStillAClick =
     gesture.stroke.length === 1 && distance(at, gesture.stroke[0]!) < reach * CLICK_WOBBLE;
   if (isStillAClick) return gesture;
-  const stroke = [...gesture.stroke, at];
-  return { is: "placing", stroke, preview: extended(outline, stroke) };
+  return { ...gesture, stroke: [...gesture.stroke, at], preview: extended(gesture.preview, [at]) };
 }
 
-function drag(gesture: Moving, { at }: Pointer, photo: Size): Moving {
-  const { vertex, grabbedAt } = gesture;
-  const to: Point = [vertex.at[0] + at[0] - grabbedAt[0], vertex.at[1] + at[1] - grabbedAt[1]];
-  return { ...gesture, preview: moved(gesture.preview, vertex, clampTo(to, photo)) };
+function drag(outline: Outline, gesture: Moving, { at, reach }: Pointer, setting: Setting): Moving {
+  const { place, grabbedAt } = gesture;
+  if (!gesture.to && distance(at, grabbedAt) < reach * GRAB_WOBBLE) return gesture;
+  const free: Point = [place.at[0] + at[0] - grabbedAt[0], place.at[1] + at[1] - grabbedAt[1]];
+  const aimed = snapped(setting.borders, free, reach) ?? free;
+  const to = setting.keepsOutside ? aimed : clampTo(aimed, setting.photo);
+  return { ...gesture, to, preview: withVertex(outline, place, to) };
 }
 
-function place(outline: Outline, { stroke }: Placing, pointer: Pointer, photo: Size): Outline {
-  if (stroke.length === 1) {
-    if (closesAt(outline, pointer)) return closed(outline, photo);
-    const last = outline.open.at(-1);
-    const isSecondClick = last && distance(last, pointer.at) < pointer.reach * DOUBLE_CLICK_DRIFT;
-    return isSecondClick ? closed(outline, photo) : extended(outline, stroke);
-  }
-  const points = simplify(
-    stroke.map(([x, y]) => ({ x, y })),
-    pointer.reach * TRACE_TOLERANCE,
+function sweep(gesture: Erasing, { at, reach }: Pointer): Erasing {
+  const { last, preview, isSweep } = gesture;
+  if (!isSweep && distance(at, last) < reach * CLICK_WOBBLE) return gesture;
+  const isSwept = (vertex: Point) => distance(vertex, nearestOnEdge(vertex, [last, at])) <= reach;
+  const swept = preview.parts.flat(2).some(isSwept) ? withoutVertices(preview, isSwept) : preview;
+  return { is: "erasing", last: at, isSweep: true, preview: swept };
+}
+
+function endClick(outline: Outline, gesture: Placing, pointer: Pointer, setting: Setting) {
+  const [last, placed] = [outline.open.at(-1), gesture.preview.open.at(-1)!];
+  const isSecondClick = last && distance(last, placed) < pointer.reach * DOUBLE_CLICK_DRIFT;
+  return isSecondClick || closesAt(outline, pointer) ? finished(outline, setting) : gesture.preview;
+}
+
+function endTrace(gesture: Placing, pointer: Pointer, setting: Setting) {
+  const { preview, stroke } = gesture;
+  const { at, reach } = pointer;
+  const thinned = simplify(
+    preview.open.slice(-stroke.length).map(([x, y]) => ({ x, y })),
+    reach * TRACE_TOLERANCE,
     true,
-  );
-  const traced = extended(
-    outline,
-    points.map(({ x, y }) => [x, y]),
-  );
-  return closesAt(traced, pointer) ? closed(traced, photo) : traced;
-}
-
-function remove(outline: Outline, { at, reach }: Pointer): PenStep {
-  const unfinished = nearest(
-    outline.open.map((point, index) => ({ at: point, index })),
-    at,
-    reach,
-  );
-  if (unfinished)
-    return { commit: { ...outline, open: outline.open.toSpliced(unfinished.index, 1) } };
-  const vertex = vertexNear(outline, at, reach);
-  return { commit: vertex && removed(outline, vertex) };
+  ).map(({ x, y }): Point => [x, y]);
+  const rejoins = preview.mode === "redraw" && placeNear(preview.parts.flat(), at, reach)?.at;
+  const end = rejoins || snapped(setting.borders, at, reach) || thinned.at(-1)!;
+  const open = [...preview.open.slice(0, -stroke.length), ...thinned.with(-1, end)];
+  const traced = { ...preview, open };
+  // A short first stroke is still near its start without having gone round anything.
+  const wentRound = open.some((point) => distance(point, open[0]!) > 2 * reach);
+  return rejoins || (wentRound && closesAt(traced, pointer)) ? finished(traced, setting) : traced;
 }
 
 export const pen =
-  (photo: Size): Tool<Outline, PenGesture> =>
+  (setting: Setting): Tool<Outline, PenGesture> =>
   (outline, gesture, input) => {
     switch (input.kind) {
       case "cancel":
         return {};
       case "remove":
-        return gesture ? { gesture } : remove(outline, input);
+        return gesture ? { gesture } : { commit: removedAt(outline, input) };
       case "down":
-        return { gesture: press(outline, input) };
+        return { gesture: press(outline, input, setting) };
       case "move":
-        if (gesture?.is === "placing") return { gesture: trace(outline, gesture, input) };
-        return { gesture: gesture && drag(gesture, input, photo) };
+        if (gesture?.is === "placing") return { gesture: trace(gesture, input) };
+        if (gesture?.is === "erasing") return { gesture: sweep(gesture, input) };
+        return { gesture: gesture && drag(outline, gesture, input, setting) };
       case "up":
-        if (gesture?.is === "placing") return { commit: place(outline, gesture, input, photo) };
-        return { commit: gesture?.preview };
+        if (gesture?.is !== "placing") return { commit: gesture?.preview };
+        if (gesture.stroke.length > 1) return { commit: endTrace(gesture, input, setting) };
+        return { commit: endClick(outline, gesture, input, setting) };
     }
   };

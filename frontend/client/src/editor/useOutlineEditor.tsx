@@ -1,53 +1,101 @@
-import type { Size } from "../geometry/plane";
-import { Action } from "../ui/Action";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { indexBorders } from "../geometry/borders";
+import { check, MAX_VERTICES, type Limits, type Verdict } from "../geometry/check";
 import { useKeys } from "../ui/keys";
-import { closed, type Outline } from "./outline";
+import { layers } from "../viewer/paint";
+import type { Pointer } from "../viewer/viewer";
+import { canFinish, finished, type Outline, type Setting } from "./outline";
 import { paintOutline } from "./paintOutline";
-import { pen } from "./pen";
+import { pen, removedAt } from "./pen";
+import { Tools, type Aids } from "./Tools";
 import { useTool } from "./useDraft";
 
-/** The polygon editor, for any screen that draws: what to give its `Photo`. */
+type Options = Limits & {
+  /** Flat rings to snap to. They are indexed again whenever this is another array. */
+  neighbours: number[][];
+  disabled?: boolean;
+};
+
+/** A worker's choice lasts from task to task. */
+let chosenAids: Aids = { snaps: true, follows: true };
+
+function useShiftHeld() {
+  const [held, setHeld] = useState(false);
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    for (const type of ["keydown", "keyup", "pointermove"] as const) {
+      addEventListener(type, (event) => setHeld(event.shiftKey), { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
+  return held;
+}
+
+function warningOf({ refusal, change }: Verdict, { smallest }: Limits) {
+  const warnings = {
+    no_pixel: "The outline covers no pixel of the photo.",
+    too_small: `This is under ${smallest} pixels across. Answer “Too small” instead.`,
+    too_many_points: `The outline has over ${MAX_VERTICES.toLocaleString("en")} points. Erase some.`,
+    too_long: "The outline is too long to save. Redraw it with fewer turns.",
+    repaired: "The outline crosses or overlaps itself. Only the shaded area will be saved.",
+    clipped: "The outline leaves the photo. Only the shaded area will be saved.",
+  };
+  const fault = refusal ?? change;
+  return fault && warnings[fault];
+}
+
+/** The polygon editor, for any screen that draws. Put `tools` before the screen's `Photo`. */
 export function useOutlineEditor(
   outline: Outline,
-  photo: Size,
   onChange: (outline: Outline) => void,
+  { neighbours, disabled, ...limits }: Options,
 ) {
   const { open, parts, mode } = outline;
-  const whileOpen = (edit: () => Outline) => (open.length ? () => onChange(edit()) : undefined);
-  const { shown, gesture, onInput } = useTool(
-    pen(photo),
-    outline,
-    onChange,
-    whileOpen(() => ({ ...outline, open: [] })),
-  );
-  useKeys(
-    ["Enter"],
-    whileOpen(() => closed(outline, photo)),
-  );
-  useKeys(
-    ["Backspace", "Delete"],
-    whileOpen(() => ({ ...outline, open: open.slice(0, -1) })),
-    true,
-  );
+  const [aids, setAids] = useState(chosenAids);
+  const borders = useMemo(() => indexBorders(neighbours), [neighbours]);
+  const snaps = !useShiftHeld() && aids.snaps;
+  const setting: Setting = { ...limits, follows: aids.follows, ...(snaps && { borders }) };
+  const verdict = useMemo(() => check(parts, limits), [parts, limits.smallest]);
+  const [refused, setRefused] = useState<{ outline: Outline; verdict: Verdict }>();
+  const hovering = useRef<Pointer>();
 
-  const buttons = (
-    <>
-      <Action
-        keys={["A"]}
-        pressed={mode === "add"}
-        onPress={() => onChange({ ...outline, mode: "add" })}
-      >
-        Add
-      </Action>
-      <Action
-        keys={["X"]}
-        pressed={mode === "cut"}
-        disabled={!parts.length}
-        onPress={() => onChange({ ...outline, mode: "cut" })}
-      >
-        Cut
-      </Action>
-    </>
-  );
-  return { paint: paintOutline(shown, gesture), onInput, buttons };
+  const stepBack = () =>
+    onChange(open.length ? { ...outline, open: [] } : { ...outline, mode: "add" });
+  const canStepBack = !disabled && (open.length > 0 || mode !== "add");
+  const tool = useTool(pen(setting), outline, onChange, canStepBack ? stepBack : undefined);
+
+  function removeHovered() {
+    const next = hovering.current ? removedAt(outline, hovering.current) : outline;
+    if (next !== outline) onChange(next);
+  }
+  useKeys(["Delete", "Backspace"], disabled || open.length ? undefined : removeHovered);
+
+  /** The parts to send, with any open line finished. If the server would refuse them, warn instead. */
+  function result() {
+    const final = check(finished(outline, setting).parts, limits);
+    if (!final.refusal) return final.parts;
+    setRefused({ outline, verdict: final });
+    return undefined;
+  }
+
+  const told = refused?.outline === outline ? refused.verdict : parts.length > 0 && verdict;
+  return {
+    result,
+    isEmpty: !parts.length && !canFinish(outline),
+    warning: told ? warningOf(told, limits) : undefined,
+    onInput: tool.onInput,
+    paint: layers(paintOutline(tool.shown, setting, verdict, tool.gesture), (_pen, _camera, at) => {
+      hovering.current = at;
+    }),
+    tools: (
+      <Tools
+        outline={outline}
+        onChange={onChange}
+        onFinish={() => onChange(finished(outline, setting))}
+        aids={neighbours.length ? aids : undefined}
+        onAids={(next) => setAids((chosenAids = next))}
+        disabled={disabled}
+      />
+    ),
+  };
 }

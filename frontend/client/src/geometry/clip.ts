@@ -7,7 +7,7 @@ import {
   PolyTree64,
   type PolyPath64,
 } from "clipper2-ts";
-import type { Part, Ring } from "./plane";
+import type { Part, Ring, Size } from "./plane";
 
 /** Clipper is exact because it works in integers: here, hundredths of a pixel. */
 const GRID = 100;
@@ -25,12 +25,35 @@ const partsIn = (node: PolyPath64): Part[] =>
     return [[outer, ...holes].map(toRing), ...holes.flatMap(partsIn)];
   });
 
-const operation = (type: ClipType) => (parts: Part[], ring: Ring) => {
+function combined(type: ClipType, rings: Ring[], others: Ring[], rule = FillRule.NonZero) {
   const tree = new PolyTree64();
-  booleanOpWithPolyTree(type, parts.flat().map(toPath), [toPath(ring)], tree, FillRule.NonZero);
+  booleanOpWithPolyTree(type, rings.map(toPath), others.map(toPath), tree, rule);
   return partsIn(tree);
-};
+}
 
-export const union = operation(ClipType.Union);
-export const difference = operation(ClipType.Difference);
-export const intersection = operation(ClipType.Intersection);
+const filled = (ring: Ring) => combined(ClipType.Union, [ring], [], FillRule.EvenOdd).flat();
+
+/** As on the server: rings fill by the even-odd rule, holes cut their own part, and parts unite. */
+export function repaired(parts: Part[]): Part[] {
+  const pieces = parts.flatMap(([outer, ...holes]) =>
+    combined(ClipType.Difference, filled(outer!), holes.flatMap(filled)),
+  );
+  return parts.length > 1 ? combined(ClipType.Union, pieces.flat(), []) : pieces;
+}
+
+// These take parts whose holes wind against their outer rings, as `repaired` gives them.
+
+export const union = (parts: Part[], ring: Ring) => combined(ClipType.Union, parts.flat(), [ring]);
+
+export const difference = (parts: Part[], ring: Ring) =>
+  combined(ClipType.Difference, parts.flat(), [ring]);
+
+export function clippedTo(parts: Part[], { width, height }: Size): Part[] {
+  const photo: Ring = [
+    [0, 0],
+    [width, 0],
+    [width, height],
+    [0, height],
+  ];
+  return combined(ClipType.Intersection, parts.flat(), [photo]);
+}

@@ -1,6 +1,7 @@
 // Between the API's flat x, y lists and rings of points.
 
 import { edgesOf, type Part, type Point, type Ring } from "./plane";
+import { signedArea } from "./rings";
 
 export const ringsFrom = (flatRings: number[][]): Ring[] =>
   flatRings.map((flat) =>
@@ -12,12 +13,38 @@ const rounded = (value: number) => Math.round(value * 100) / 100;
 export const flatParts = (parts: Part[]): number[][][] =>
   parts.map((part) => part.map((ring) => ring.flat().map(rounded)));
 
-/** A ring's real border. A bridge to a hole is walked once each way, and is left out. */
-export function borderOf(ring: Ring): [Point, Point][] {
-  const edges = edgesOf(ring);
-  const walked = new Set(edges.map(([from, to]) => `${from} ${to}`));
-  return edges.filter(([from, to]) => !walked.has(`${to} ${from}`));
+/** One number for a point, exact to a hundredth of a pixel. */
+const keyOf = ([x, y]: Point) => Math.round(x * 100) * 2 ** 26 + Math.round(y * 100);
+
+/** Split a ring wherever it returns to a vertex. A bridge, walked once each way, leaves no loop. */
+function loopsOf(ring: Ring): Ring[] {
+  const [loops, walked, positions] = [[] as Ring[], [] as Ring, new Map<number, number>()];
+  for (const point of ring) {
+    const position = positions.get(keyOf(point));
+    if (position !== undefined) {
+      loops.push(walked.splice(position));
+      for (const passed of loops.at(-1)!) positions.delete(keyOf(passed));
+    }
+    positions.set(keyOf(point), walked.push(point) - 1);
+  }
+  return [walked, ...loops].filter((loop) => loop.length >= 3);
 }
+
+/** A stored mask as the editor holds it, with exactly its vertices and holes as rings of their own. */
+export const partsFrom = (flatRings: number[][]): Part[] =>
+  ringsFrom(flatRings).flatMap((ring) => {
+    const [outer, ...rest] = loopsOf(ring).toSorted(
+      (a, b) => Math.abs(signedArea(b)) - Math.abs(signedArea(a)),
+    );
+    if (!outer) return [];
+    const winding = signedArea(outer);
+    const isHole = (loop: Ring) => signedArea(loop) * winding < 0;
+    const lobes = rest.filter((loop) => !isHole(loop)).map((loop) => [loop]);
+    return [[outer, ...rest.filter(isHole)], ...lobes];
+  });
+
+/** A ring's real border, without the bridges to its holes. */
+export const borderOf = (ring: Ring): [Point, Point][] => loopsOf(ring).flatMap(edgesOf);
 
 export const pointFrom = ({ x, y }: { x: number; y: number }): Point => [x, y];
 

@@ -1,10 +1,10 @@
-import { useMemo, useState } from "preact/hooks";
-import type { Task } from "../api/types";
-import { closed, EMPTY_OUTLINE, type Outline } from "../editor/outline";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { openingView } from "../editor/opening";
+import { EMPTY_OUTLINE, type Mode, type Outline } from "../editor/outline";
 import { UndoButtons, useDraft } from "../editor/useDraft";
 import { useOutlineEditor } from "../editor/useOutlineEditor";
-import { flatParts, pointFrom } from "../geometry/coco";
-import { boundsOf, contains, type Part } from "../geometry/plane";
+import { flatParts, partsFrom, pointFrom } from "../geometry/coco";
+import { contains } from "../geometry/plane";
 import { Action } from "../ui/Action";
 import { COLOURS, layers, target } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
@@ -25,22 +25,30 @@ type Draft = { outline: Outline; crowd: boolean; objection: Objection | null };
 
 const BLANK: Draft = { outline: EMPTY_OUTLINE, crowd: false, objection: null };
 
-/** Why the server would refuse these parts. */
-function faultOf(parts: Part[], { smallest_object }: Task) {
-  if (!parts.length) return "The outline encloses no part of the photo.";
-  const { width, height } = boundsOf(parts.flat(2));
-  if (Math.max(width, height) >= smallest_object) return undefined;
-  return `This is under ${smallest_object} pixels across. Answer “Too small” instead.`;
-}
+const HOW_TO: Record<Mode, [action: string, rest: string]> = {
+  add: [
+    "Click along its edge",
+    ", or drag to trace, then Finish. Drag a point or an edge to mend it.",
+  ],
+  cut: ["Draw around a hole", " or an area to take away, then Finish."],
+  redraw: [
+    "Start on your outline",
+    ", draw the better line back to it, then Finish. The red stretch goes.",
+  ],
+  erase: ["Click a point", " to delete it, or sweep over many."],
+};
 
 export function SegmentScreen({ task, view, picture, slot, api, submit }: ScreenProps<"segment">) {
   const { draft, change, undoing } = useDraft(slot, BLANK);
   const { outline, crowd, objection } = draft;
-  // The outline waits untouched while an objection is chosen.
-  const editor = useOutlineEditor(objection ? EMPTY_OUTLINE : outline, picture, (next) =>
-    change({ outline: next }),
-  );
-  const [refused, setRefused] = useState<{ outline: Outline; fault: string }>();
+  const neighbours = useMemo(() => view.others.flatMap(({ rings }) => rings), [view.others]);
+  const editor = useOutlineEditor(outline, (next) => change({ outline: next }), {
+    photo: picture,
+    smallest: task.smallest_object,
+    neighbours,
+    // The outline waits untouched while an objection is chosen.
+    disabled: objection !== null,
+  });
   const marked = pointFrom(view.marked);
   const picked = objection?.kind === "already_outlined" ? objection.mask : undefined;
 
@@ -57,11 +65,30 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         ),
         view.rejected &&
           shownMask(view.rejected.mask, { colour: COLOURS.rejected, opacity: 0, dashed: true }),
-
         target(marked),
       ),
     [picked],
   );
+
+  // The photo opens wide enough for an object of unknown size. After that, “Object” goes closer.
+  const [hasOpened, setHasOpened] = useState(false);
+  useEffect(() => setHasOpened(true), []);
+  const focus = useMemo(() => {
+    const rings = hasOpened ? flatParts(outline.parts).flat() : [];
+    if (rings.length) return aroundMask({ rings, label: "", bbox: [], crowd }, marked);
+    if (view.rejected) return aroundMask(view.rejected.mask, marked);
+    if (hasOpened) return aroundPoint(marked, picture);
+    return openingView(
+      marked,
+      view.others.map(({ bbox }) => bbox),
+      picture,
+    );
+  }, [hasOpened, outline.parts]);
+
+  function startFromRejected() {
+    const { rings, crowd: wasCrowd } = view.rejected!.mask;
+    change({ outline: { ...EMPTY_OUTLINE, parts: partsFrom(rings) }, crowd: wasCrowd });
+  }
 
   function pickMask(input: Input) {
     const mask = input.kind === "down" && maskAt(view.others, input.at);
@@ -70,21 +97,19 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
 
   function send() {
     if (objection) return submit({ stage: "segment", result: objection });
-    const { parts } = closed(outline, picture);
-    const fault = faultOf(parts, task);
-    if (fault) return setRefused({ outline, fault });
+    const parts = editor.result();
+    if (!parts) return;
     submit({ stage: "segment", result: { kind: "outline", parts: flatParts(parts), crowd } });
   }
 
   const isMeasuring = objection
     ? objection.kind === "too_small"
     : !outline.parts.length && !outline.open.length;
-  const missesMark =
-    outline.parts.length > 0 && !outline.open.length && !contains(outline.parts.flat(), marked);
+  const coversMark = useMemo(() => contains(outline.parts.flat(), marked), [outline.parts]);
+  const missesMark = outline.parts.length > 0 && !outline.open.length && !coversMark;
   const warning =
-    refused?.outline === outline
-      ? refused.fault
-      : missesMark && "The yellow ring is outside your outline. Is this the right object?";
+    editor.warning ??
+    (missesMark && "The yellow ring is outside your outline. Is this the right object?");
   const objecting = {
     task,
     view,
@@ -126,7 +151,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
       <Action
         look="primary"
         keys={["Ctrl+Enter"]}
-        disabled={!objection && !outline.parts.length && outline.open.length < 3}
+        disabled={!objection && editor.isEmpty}
         onPress={send}
       >
         {objection ? "Submit without an outline" : crowd ? "Submit crowd region" : "Submit outline"}
@@ -136,16 +161,14 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
 
   return (
     <>
+      {editor.tools}
       <Photo
         picture={picture}
-        focus={
-          view.rejected ? aroundMask(view.rejected.mask, marked) : aroundPoint(marked, picture)
-        }
+        focus={focus}
         still={still}
-        live={layers(editor.paint, isMeasuring && sizeGauge(task))}
+        live={layers(!objection && editor.paint, isMeasuring && sizeGauge(task))}
         onInput={objection ? (picked ? pickMask : undefined) : editor.onInput}
       >
-        {!objection && editor.buttons}
         <UndoButtons {...undoing} />
       </Photo>
       <Panel
@@ -168,11 +191,16 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
             ))}
           </div>
         )}
+        {!objection && view.rejected && (
+          <Action keys={["M"]} onPress={startFromRejected}>
+            Mend the rejected outline
+          </Action>
+        )}
         {!objection && (
           <ul class="instructions">
             <li>
-              <b>Click along its edge</b>, or drag to trace. Press <kbd>Enter</kbd> to close, then
-              drag any point or edge to mend it.
+              <b>{HOW_TO[outline.mode][0]}</b>
+              {HOW_TO[outline.mode][1]}
             </li>
             <li>
               Take in <b>all that is visible</b> of it, thin parts too, and no background or shadow.
@@ -188,7 +216,12 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
             {task.smallest_object > 0 && (
               <li>If it fits inside the dashed square at your pointer, it is too small.</li>
             )}
-            {view.others.length > 0 && <li>Purple masks are already drawn.</li>}
+            {view.others.length > 0 && (
+              <li>
+                Purple masks are already drawn. Click twice on the border of one to follow it, or
+                hold <kbd>Shift</kbd> to draw freely.
+              </li>
+            )}
           </ul>
         )}
       </Panel>
