@@ -54,6 +54,8 @@ class Category(models.Model):
     synset = models.CharField(max_length=200, blank=True)
     synonyms = models.JSONField(default=list)
     definition = models.TextField(blank=True)
+    # The lead's advice to workers. It is not exported.
+    notes = models.TextField(blank=True)
     supercategory = models.CharField(max_length=200, blank=True)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 

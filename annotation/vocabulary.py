@@ -83,8 +83,11 @@ def categories_for(dataset: Dataset, terms: Iterable[Term]) -> list[Category | N
 
 @transaction.atomic
 def edit_category(category: Category, **fields: Any) -> Category:
-    """Change any of a term's fields. The category keeps its number, and so all of its work."""
+    """Change any of a term's fields, or the notes. The category keeps its number, and so all of its work."""
     lock_dataset(category.dataset_id)
+    if "notes" in fields:
+        category.notes = fields.pop("notes")
+        category.save(update_fields=["notes"])
     term = tidied(replace(Term(category.name), **fields))
     others = _Index(Category.objects.filter(dataset=category.dataset_id).exclude(pk=category.pk))
     if clash := others.by_name.get(match_key(term.name)):

@@ -101,8 +101,8 @@ _CLAIMABLE = """
         AND (%s OR NOT q.contested)
         AND (q.author_id IS NULL OR q.author_id <> %s)
         AND (SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL
-    ORDER BY q.sheet_id, q.id
 """
+_OLDEST_FIRST = "ORDER BY q.sheet_id, q.id"
 
 
 class Wish(NamedTuple):
@@ -118,14 +118,16 @@ def _claimable_by(member: Member, wish: Wish) -> list[Any]:
     return [member.project_id, *wish, member.id, member.id]
 
 
-def lock_claimable(member: Member, wish: Wish, count: int) -> list[Question]:
+def lock_claimable(member: Member, wish: Wish, count: int, category_id: int | None = None) -> list[Question]:
     """The first questions that this member may be given at a stage, oldest image first."""
+    of_category, categories = ("AND q.category_id = %s", [category_id]) if category_id else ("", [])
     statement = f"""
         SELECT {_SUBJECT_COLUMNS}
-        FROM (SELECT q.* {_CLAIMABLE} LIMIT {count:d} {locking("q", skip=True)}) q {_JOIN_SUBJECT}
-        ORDER BY q.sheet_id, q.id
+        FROM (SELECT q.* {_CLAIMABLE} {of_category} {_OLDEST_FIRST} LIMIT {count:d}
+            {locking("q", skip=True)}) q
+        {_JOIN_SUBJECT} {_OLDEST_FIRST}
     """
-    rows = read(statement, _claimable_by(member, wish), list(_SUBJECT.values()))
+    rows = read(statement, _claimable_by(member, wish) + categories, list(_SUBJECT.values()))
     return [_with_subject(*row) for row in rows]
 
 
@@ -135,7 +137,9 @@ def count_lease(questions: Sequence[Question]) -> None:
 
 
 def count_claimable(member: Member, wish: Wish, most: int) -> int:
-    statement = f"SELECT count(DISTINCT topic) FROM (SELECT q.topic {_CLAIMABLE} LIMIT {most:d}) q"
+    statement = (
+        f"SELECT count(DISTINCT topic) FROM (SELECT q.topic {_CLAIMABLE} {_OLDEST_FIRST} LIMIT {most:d}) q"
+    )
     return int(run(statement, _claimable_by(member, wish))[0][0])
 
 

@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
                 ("synset", models.CharField(blank=True, max_length=200)),
                 ("synonyms", models.JSONField(default=list)),
                 ("definition", models.TextField(blank=True)),
+                ("notes", models.TextField(blank=True)),
                 ("supercategory", models.CharField(blank=True, max_length=200)),
                 (
                     "merged_into",

@@ -44,6 +44,9 @@ class EditSerializer(Serializer):
     synset = serializers.CharField(required=False, allow_blank=True)
     synonyms = serializers.ListField(child=serializers.CharField(), required=False)
     definition = serializers.CharField(required=False, allow_blank=True)
+    notes = serializers.CharField(
+        required=False, allow_blank=True, max_length=2000, help_text="Advice for workers."
+    )
     supercategory = serializers.CharField(required=False, allow_blank=True)
 
 

@@ -26,7 +26,11 @@ class Layer:
 
     @property
     def paths(self) -> list[str]:
-        return [" ".join(f"M{' '.join(map(str, ring))}Z" for ring in shape) for shape in self.shapes]
+        return [svg_path(shape) for shape in self.shapes]
+
+
+def svg_path(rings: list[list[float]]) -> str:
+    return " ".join(f"M{' '.join(map(str, ring))}Z" for ring in rings)
 
 
 def category_names(project: Project) -> dict[int, str]:

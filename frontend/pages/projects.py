@@ -4,13 +4,10 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.models import Mask
 from frontend.access import is_lead, lead_of, membership, memberships, user_of
 from frontend.api.gold import doubtful_gold
+from frontend.pages.home import worker_home
 from frontend.pages.rules import rule_sets
-from pipeline.engine.idle import offers
-from pipeline.engine.messages import MOST_COUNTED
-from pipeline.history import own_masks
 from pipeline.models import Member
 from pipeline.progress import Progress, StageProgress, progress
 from pipeline.rules import rules_for_crew
@@ -38,19 +35,7 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
     member = membership(request, project_id)
     project = member.project
     if member.role != Member.Role.LEAD:
-        return render(
-            request,
-            "worker_home.html",
-            {
-                "project": project,
-                "offers": offers(member),
-                "most_counted": MOST_COUNTED,
-                # If waiting masks were listed too, one missing from the list could only be gold.
-                "masks": [own for own in own_masks(member, 50) if own.mask.status != Mask.Status.PENDING][
-                    :12
-                ],
-            },
-        )
+        return worker_home(request, member)
     now = progress(project)
     staffed = now.smallest_crew == 1 or now.crew >= now.smallest_crew or project.invitations.exists()
     has_gold = any(stage.gold for stage in now.stages)

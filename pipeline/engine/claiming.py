@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.db.models import Q
@@ -23,6 +23,8 @@ STAGE_ORDER = sorted(STAGES, key=lambda name: (not STAGES[name].holds_image, -ST
 # work.
 CURSOR_LAG = 100
 CURSOR_SECONDS = 300
+# Of slow tasks, a worker who asks for a gallery gets only one to do and one to fetch ahead.
+MOST_SLOW_TASKS = 2
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Demand:
     making_gold: bool = False
     # The question that they were given last.
     last: Question | None = None
+    gallery: bool = False
+    # The last of those that they still hold.
+    held: Question | None = None
 
 
 def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
@@ -59,13 +64,34 @@ def claim(member: Member, demand: Demand) -> list[Assignment]:
     for stage in (STAGES[name] for name in demand.stages):
         if pause_reason(member, stage):
             continue
-        found = sql.lock_claimable(member, _wish(member, stage, demand.making_gold), demand.count)
+        sized = (
+            replace(demand, gallery=False, count=min(demand.count, MOST_SLOW_TASKS))
+            if demand.gallery and not stage.in_galleries
+            else demand
+        )
+        found = _find(member, stage, sized)
         work = list({question.topic: question for question in reversed(found)}.values())[::-1]
-        if work and (offers := _with_gold(member, stage, work, demand)):
-            if not demand.making_gold:
-                _move_cursor(member, stage.name, work[0].sheet_id)
+        if work and (offers := _with_gold(member, stage, work, sized)):
             return lease(member, offers)
     return []
+
+
+def _find(member: Member, stage: AnyStage, demand: Demand) -> list[Question]:
+    wish = _wish(member, stage, demand.making_gold)
+    if (
+        demand.gallery
+        and demand.held
+        and (more := sql.lock_claimable(member, wish, demand.count, demand.held.category_id))
+    ):
+        return more
+    found = sql.lock_claimable(member, wish, 1 if demand.gallery else demand.count)
+    if found and not demand.making_gold:
+        _move_cursor(member, stage.name, found[0].sheet_id)
+    return (
+        sql.lock_claimable(member, wish, demand.count, found[0].category_id)
+        if demand.gallery and found
+        else found
+    )
 
 
 def _with_gold(member: Member, stage: AnyStage, work: Sequence[Question], demand: Demand) -> list[gold.Offer]:
@@ -74,7 +100,10 @@ def _with_gold(member: Member, stage: AnyStage, work: Sequence[Question], demand
     route = route_of(member, stage)
     entry = gold.entry_tasks(member, stage, route, demand.count)
     work = [question for question in work if route.trusted or not question.contested]
-    return gold.mixed_in(member, stage, route, work, demand.count, demand.last) if entry is None else entry
+    if entry is not None or not work:
+        return entry or []
+    category_id = work[0].category_id if demand.gallery else None
+    return gold.mixed_in(member, stage, route, work, demand.count, demand.last, category_id)
 
 
 def lease(member: Member, offers: Sequence[gold.Offer]) -> list[Assignment]:

@@ -41,6 +41,10 @@ def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
 def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     """The leases that the worker holds, topped up to the number they want."""
     member = desk.member
+    for lease in desk.leases:
+        if lease.id in request.renew:
+            lease.expires_at = timezone.now() + lease_time(member)
+            desk.unsaved[lease.id] = lease
     if (member.project.paused and not request.making_gold) or not request.want:
         desk.save()
         return []
@@ -52,10 +56,6 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
         for lease in desk.leases
         if request.stage in (None, lease.question.stage) and lease.question.for_leads == request.making_gold
     ][: request.want]
-    renewed_until = timezone.now() + lease_time(member)
-    for lease in held:
-        lease.expires_at = renewed_until
-        desk.unsaved[lease.id] = lease
     # Staying at one stage spares the worker a change of screen and of mind.
     recent = {assignment.question.stage for assignment in desk.assignments.values()}
     stages = [request.stage] if request.stage else sorted(STAGE_ORDER, key=lambda name: name not in recent)
@@ -64,7 +64,14 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     if any(each.purpose != Assignment.Purpose.WORK for each in desk.unsaved.values()):
         # How far their training has come is read from the database.
         desk.save()
-    demand = Demand(stages, request.want - len(held), request.making_gold, desk.last_question)
+    demand = Demand(
+        stages,
+        request.want - len(held),
+        request.making_gold,
+        desk.last_question,
+        request.gallery,
+        held[-1].question if held else None,
+    )
     new = claim(member, demand) if demand.count else []
     desk.save(new)
     return held + new
@@ -76,7 +83,9 @@ def _look_further(project_id: int, user_id: int, request: WorkRequest, expired: 
     passed over or skipped.
     """
     member = sql.lock_member(project_id, user_id)
-    plain = WorkRequest(want=request.want, stage=request.stage, making_gold=request.making_gold)
+    plain = WorkRequest(
+        want=request.want, stage=request.stage, gallery=request.gallery, making_gold=request.making_gold
+    )
     just_passed = [*request.skips, *(flag.assignment for flag in request.flags)]
     ways: list[Callable[[], int]] = [
         lambda: forget_cursors(member) + expired,
@@ -111,7 +120,9 @@ def _tasks(project: Project, assignments: Sequence[Assignment]) -> list[Task]:
                 assignment=assignment.id,
                 expires_at=assignment.expires_at,
                 image=TaskImage(f"/api/assignments/{assignment.id}/image/", image.width, image.height),
-                category=TaskCategory(category.id, category.name, category.synonyms, category.definition)
+                category=TaskCategory(
+                    category.id, category.name, category.synonyms, category.definition, category.notes
+                )
                 if category
                 else None,
                 smallest_object=project.smallest_object,

@@ -53,9 +53,18 @@ def entry_tasks(member: Member, stage: AnyStage, route: Route, count: int) -> li
 
 
 def mixed_in(
-    member: Member, stage: AnyStage, route: Route, work: Sequence[Question], count: int, last: Question | None
+    member: Member,
+    stage: AnyStage,
+    route: Route,
+    work: Sequence[Question],
+    count: int,
+    last: Question | None,
+    category_id: int | None,
 ) -> list[Offer]:
-    """Up to `count` tasks: this work in order, with gold at the worker's rate."""
+    """Up to `count` tasks: this work in order, with gold at the worker's rate.
+
+    In a gallery, gold of its category.
+    """
     owed = before = member.gold_owed.get(stage.name, 0)
     odds = route.gold_rate / max(1 - route.gold_rate, 0.01)
     plan: list[Question | None] = []
@@ -70,9 +79,15 @@ def mixed_in(
         sheet_id = question.sheet_id
         if random.random() < odds / ((1 + LONGEST_RUN) / 2):
             owed += random.randint(1, LONGEST_RUN)
-    gold = _fresh_gold(member, stage, plan.count(None), after=last)
-    if len(gold) < plan.count(None):
-        plan, owed = [*[None] * len(gold), *work][:count], 0
+    gold = _fresh_gold(member, stage, plan.count(None), last, category_id)
+    if unpaid := plan.count(None) - len(gold):
+        plan = [*work[: count - len(gold)], *[None] * len(gold)]
+        owed = owed + unpaid if category_id else 0
+        if owed >= MOST_OWED:
+            # These galleries' categories have no gold, so the next gallery is one that is all gold.
+            anyone = _fresh_gold(member, stage, 1)
+            gold = _fresh_gold(member, stage, min(owed, count), None, anyone[0].category_id) if anyone else []
+            plan, owed = [None] * len(gold) or list(work), 0
     if owed != before:
         member.gold_owed[stage.name] = owed
         member.save(update_fields=["gold_owed"])
@@ -80,7 +95,9 @@ def mixed_in(
     return [(question, Purpose.WORK) if question else (next(fresh), Purpose.CHECK) for question in plan]
 
 
-def _fresh_gold(member: Member, stage: AnyStage, count: int, after: Question | None = None) -> list[Question]:
+def _fresh_gold(
+    member: Member, stage: AnyStage, count: int, after: Question | None = None, category_id: int | None = None
+) -> list[Question]:
     """Gold that the worker has never been given, from a random place in the pool or on from their last."""
     if not count:
         return []
@@ -90,6 +107,8 @@ def _fresh_gold(member: Member, stage: AnyStage, count: int, after: Question | N
     )
     if not route_of(member, stage).trusted:
         pool = pool.filter(question__contested=False)
+    if category_id:
+        pool = pool.filter(question__category=category_id)
     pool = pool.select_related("question__sheet__image", "question__category").order_by("shuffle")
     start = after.sheet.shuffle if after and after.state == Question.State.GOLD else random.random()
     # An image's variants share topics, and its first rows would always win, so choose among more.

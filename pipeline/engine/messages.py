@@ -44,10 +44,14 @@ class WorkRequest(Struct, forbid_unknown_fields=True):
     answers: Annotated[list[Submission], Meta(max_length=MOST_TASKS)] = []
     skips: Annotated[list[UUID], Meta(max_length=MOST_TASKS)] = []
     flags: Annotated[list[Flag], Meta(max_length=MOST_TASKS)] = []
+    renew: Annotated[list[UUID], Meta(max_length=MOST_TASKS, description="Leases to extend")] = []
     want: Annotated[
         int, Meta(ge=0, le=MOST_TASKS, description="How many tasks to return, those already held included")
     ] = 1
     stage: Annotated[StageName | None, Meta(description="Give tasks of this stage only")] = None
+    gallery: Annotated[
+        bool, Meta(description="At stages 4 and 6 give new tasks of one category, and elsewhere at most 2")
+    ] = False
     making_gold: Annotated[bool, Meta(description="For a lead: work on the images set aside for gold")] = (
         False
     )
@@ -64,6 +68,7 @@ class TaskCategory(Struct):
     name: str
     synonyms: list[str]
     definition: str
+    notes: str
 
 
 class Task(Struct):

@@ -445,6 +445,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="question",
+            index=models.Index(
+                condition=models.Q(("leased__lt", models.F("wanted")), ("state", "open")),
+                fields=["category", "stage", "for_leads", "sheet", "id"],
+                name="claimable_by_category",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="question",
             index=models.Index(fields=["project", "state", "stage"], name="questions_by_state"),
         ),
         migrations.AddIndex(

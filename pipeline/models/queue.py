@@ -67,6 +67,11 @@ class Question(models.Model):
                 condition=Q(state="open", leased__lt=F("wanted")),
                 name="claimable_questions",
             ),
+            models.Index(
+                fields=["category", "stage", "for_leads", "sheet", "id"],
+                condition=Q(state="open", leased__lt=F("wanted")),
+                name="claimable_by_category",
+            ),
             models.Index(fields=["project", "state", "stage"], name="questions_by_state"),
             models.Index(
                 fields=["project", "stage"],

@@ -60,6 +60,8 @@ class Stage(ABC, Generic[V, A]):
     holds_image: ClassVar[bool] = True
     # Whether a question's author may answer it when nobody else can.
     author_as_last_resort: ClassVar[bool] = False
+    # Whether its tasks are quick enough to come a dozen at a time.
+    in_galleries: ClassVar[bool] = False
     # What gold accuracy is good enough here.
     bar: ClassVar[Bar] = VOTING
     # The stage whose work this one judges, and the outcome that accepts it. Whoever is paused there does not

@@ -38,6 +38,7 @@ class RulingOut(Stage[NegativeView, NegativeAnswer]):
     thresholds = ("negative_votes",)
     cautious_outcome = "unknown"
     holds_image = False
+    in_galleries = True
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[NegativeView]:
         return [NegativeView(project.rules.follow_finds) for _ in questions]

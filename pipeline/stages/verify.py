@@ -52,6 +52,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
     )
     cautious_outcome = "rejected"
     judges = ("segment", "accepted")
+    in_galleries = True
 
     def is_used(self, rules: Rules) -> bool:
         return rules.verify_approvals > 0

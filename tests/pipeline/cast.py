@@ -138,7 +138,7 @@ class Cast:
     def work(self, *stages):
         """Everybody answers rightly until nothing is left, at these stages or at any."""
         busy = True
-        while busy or Assignment.objects.filter(to_tally=True).exists():
+        while busy or Assignment.objects.filter(member__project=self.project, to_tally=True).exists():
             catch_up(self.project)
             busy = False
             for stage in stages or [None]:

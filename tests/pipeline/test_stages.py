@@ -225,7 +225,8 @@ def test_a_worker_sees_what_became_of_their_masks(cast, client):
         ("accepted", []),
     ]
     client.force_login(drawer.user)
-    assert "Accepted" in client.get(f"/projects/{crowd.project.pk}/").text
+    page = client.get(f"/projects/{crowd.project.pk}/").text
+    assert all(words in page for words in ("Accepted", "Sent back", "Spills over", "2 answered"))
 
 
 def test_a_rerouted_object_survives_the_refuting_of_another_sighting(cast):
