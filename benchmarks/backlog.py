@@ -6,14 +6,18 @@ from random import Random
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation.models import Category, Image, Instance, Pair, Replica, Sheet
+from annotation.geometry import make_shape
+from annotation.models import Category, Image, Instance, Mask, Pair, Replica, Sheet
 from benchmarks.shapes import ring_around
 from frontend.accounts import create_token
+from pipeline import sql
+from pipeline.engine.settling import post
 from pipeline.gold import pool
 from pipeline.models import Gold, Member, Project, Question
 from pipeline.projects import create_project, join
 from pipeline.stages.gold import Trusted, TrustedObject
 from pipeline.stages.messages import Point
+from pipeline.stages.pairs import verify_question
 
 WIDTH, HEIGHT, CATEGORIES = 640, 480, 1203
 # Objects sit apart, on a grid, so that no outline is taken for a duplicate of another.
@@ -23,10 +27,10 @@ BATCH = 5000
 
 
 @transaction.atomic
-def backlog(questions: int) -> Project:
+def backlog(questions: int, name: str = "backlog") -> Project:
     """One open question per object. As in LVIS, an image has about 11 objects in 3 or 4 categories."""
     chance = Random(0)
-    project = create_project("backlog", rules="paper", simulated=True)
+    project = create_project(name, rules="paper", simulated=True)
     replica, _ = Replica.objects.get_or_create(dataset=project, exported=True, defaults={"name": "main"})
     categories = Category.objects.bulk_create(
         Category(dataset=project, number=number, name=f"category {number}", definition="A kind of thing.")
@@ -75,6 +79,25 @@ def _segment_question(project: Project, instance: Instance) -> Question:
     )
 
 
+@transaction.atomic
+def outline_all(project: Project) -> None:
+    """Give every object a mask that waits for verification, in place of its open question."""
+    shapes = {place: make_shape([[ring_around(*place)]], WIDTH, HEIGHT) for place in PLACES}
+    instances = list(
+        Instance.objects.filter(pair__sheet__replica=project.replica).select_related("pair").order_by("id")
+    )
+    masks = [
+        Mask(instance_id=each.id, segmentation=shape.segmentation, area=shape.area, bbox=shape.bbox)
+        for each in instances
+        for shape in [shapes[each.x, each.y]]
+    ]
+    sql.save(masks)
+    project.questions.update(state=Question.State.WITHDRAWN)
+    post(
+        project, [verify_question(each.pair, mask, None) for each, mask in zip(instances, masks, strict=True)]
+    )
+
+
 class _Centred(Trusted):
     """Gold that the load driver, which draws one shape around any point, gets right."""
 
@@ -89,12 +112,13 @@ def add_gold(project: Project, images: int = 40) -> None:
         objects = [TrustedObject(category.id, [ring_around(x, y)]) for x, y in PLACES[::3]]
         pool.add(project, image, _Centred(WIDTH, HEIGHT, objects), Gold.Source.FILE)
     project.gold.filter(stage="segment", key__easy=True).update(state=Gold.State.RETIRED)
+    project.gold.filter(stage="verify", key__easy=False).update(state=Gold.State.RETIRED)
     pool.list_stages(project)
 
 
 def hire(project: Project, workers: int) -> list[str]:
     """Add workers, and return their tokens."""
-    users = [User.objects.create(username=f"worker {number}") for number in range(workers)]
+    users = [User.objects.create(username=f"{project.name} worker {number}") for number in range(workers)]
     for user in users:
         join(project, user, Member.Role.WORKER)
     return [create_token(user, "benchmark") for user in users]

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,10 @@ from benchmarks.load import Connection, Timings, drive
 from benchmarks.shapes import ring_around
 from crowdmask.cli.common import AsJson, report, start
 
+if TYPE_CHECKING:
+    from pipeline.models import Project
+
+GALLERY = 12
 TURNS = 8
 STATEMENTS = """
     SELECT calls, query FROM pg_stat_statements
@@ -19,30 +23,40 @@ STATEMENTS = """
 """
 
 
-class Outliners:
-    """Workers who outline whatever they are given, and note which answers the server acknowledged."""
+class Workers:
+    """Workers who answer whatever one stage gives them, and note which answers the server acknowledged."""
 
-    def __init__(self, project_id: int) -> None:
+    def __init__(self, project_id: int, stage: str, at_once: int) -> None:
         self.path = f"/api/projects/{project_id}/work/"
+        self.wish = {"stage": stage, "want": at_once, "gallery": at_once > 1}
         self.tasks: dict[str, Any] = {}
         self.acknowledged: list[str] = []
         self.qualifying = True
 
     async def step(self, connection: Connection) -> None:
-        task = self.tasks.get(connection.token)
-        request = {"answers": [_answer(task)] if task else [], "want": 1, "stage": "segment"}
-        reply = await connection.request("POST", self.path, request)
+        answers = [_answer(task) for task in self.tasks.get(connection.token, [])]
+        reply = await connection.request("POST", self.path, {"answers": answers, **self.wish})
         self.acknowledged += reply["saved"]
-        self.tasks[connection.token] = next(iter(reply["tasks"]), None)
+        self.tasks[connection.token] = reply["tasks"]
         if not reply["tasks"] and not self.qualifying:
             raise RuntimeError(f"A worker was given no task: {reply['idle']}")
 
+    def warm_up(self, url: str, tokens: list[str], project: "Project") -> None:
+        """Qualify each worker and give them a task, so that every measured request saves an answer."""
+        while project.members.filter(qualified=[]).exists():
+            drive(url, tokens, self.step, 2)
+        self.qualifying = False
+        drive(url, tokens, self.step, 3)
+        # Autovacuum does this within a minute of a table's first rows.
+        _execute("ANALYZE")
+
 
 def _answer(task: Any) -> Any:
-    at = task["view"]["marked"]
-    ring = ring_around(at["x"], at["y"])
-    outline = {"stage": "segment", "result": {"kind": "outline", "parts": [[ring]]}}
-    return {"assignment": task["assignment"], "answer": outline, "seconds": 30}
+    view = task["view"]
+    answer: dict[str, Any] = {"approve": True}
+    if view["stage"] == "segment":
+        answer = {"result": {"kind": "outline", "parts": [[ring_around(**view["marked"])]]}}
+    return {"assignment": task["assignment"], "answer": {"stage": view["stage"], **answer}, "seconds": 30}
 
 
 async def _empty(connection: Connection) -> None:
@@ -69,16 +83,9 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         _execute(statement)
 
     typer.echo(f"Measuring with {workers} workers.", err=True)
-    outliners = Outliners(project.pk)
+    outliners = Workers(project.pk, "segment", 1)
     with services.crowdmask(environment) as server:
-        # The warm-up qualifies each worker and gives them a task, so that every measured request saves an
-        # answer.
-        while not outliners.tasks or project.members.filter(qualified=[]).exists():
-            drive(server.url, tokens, outliners.step, 2)
-        outliners.qualifying = False
-        drive(server.url, tokens, outliners.step, 3)
-        # Autovacuum does this within a minute of a table's first rows.
-        _execute("ANALYZE")
+        outliners.warm_up(server.url, tokens, project)
         empty = answers = Timings(0, [])
         statements = []
         # Short turns, so that both rates see the same weather on a shared machine.
@@ -110,6 +117,30 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
     }
 
 
+def _measure_galleries(
+    environment: dict[str, str], workers: int, questions: int, seconds: float
+) -> dict[str, Any]:
+    from benchmarks.backlog import add_gold, backlog, hire, outline_all
+
+    typer.echo("Measuring galleries.", err=True)
+    project = backlog(questions, "galleries")
+    outline_all(project)
+    add_gold(project)
+    tokens = hire(project, workers)
+    _execute("VACUUM ANALYZE")
+    judges = Workers(project.pk, "verify", GALLERY)
+    with services.crowdmask(environment) as server:
+        judges.warm_up(server.url, tokens, project)
+        before = len(judges.acknowledged)
+        galleries = drive(server.url, tokens, judges.step, seconds)
+    votes = len(judges.acknowledged) - before
+    return {
+        "gallery_votes_per_s": round(votes / galleries.seconds, 1),
+        "gallery_p95_ms": round(galleries.percentile_ms(95), 1),
+        "votes_per_gallery": round(votes / len(galleries.durations), 1),
+    }
+
+
 def loop(
     workers: Annotated[int, typer.Option(min=1)] = 16,
     questions: Annotated[int, typer.Option(min=1)] = 100_000,
@@ -127,5 +158,6 @@ def loop(
         os.environ.update(environment)
         start()
         result = _measure(environment, workers, questions, seconds)
+        result |= _measure_galleries(environment, workers, questions, seconds)
     text = "\n".join(f"{name:<22} {value}" for name, value in result.items())
     report(result, text, as_json, ["Acknowledged answers were lost."] if result["lost"] else [])

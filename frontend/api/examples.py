@@ -17,7 +17,7 @@ from frontend.access import membership
 from frontend.api.schema import struct_schema
 from pipeline.examples import box_around, examples_of
 
-CROP_SIZE = 256
+CROP_SIZE = 400
 BRIEFLY = {"Cache-Control": "private, max-age=120"}
 
 
