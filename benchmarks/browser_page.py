@@ -33,6 +33,7 @@ COUNT_FRAMES = """() => {
 }"""
 SLOW_NETWORK = {"offline": False, "latency": 40, "downloadThroughput": 250_000, "uploadThroughput": 250_000}
 STEPS = 60
+WINDOW_OPENING_MS = 1_000
 
 
 class Visit:
@@ -114,6 +115,8 @@ def visiting(browser: Browser, origin: str, scene: Scene, *, slow: bool = False)
         context.add_cookies([{"name": scene.cookie[0], "value": scene.cookie[1], "url": origin}])
         context.add_init_script(PROBE)
         visit = Visit(context.new_page(), slow)
+        # A new window is still loading Chromium's own interface, which is no part of the page.
+        visit.page.wait_for_timeout(WINDOW_OPENING_MS)
         visit.page.goto(origin + scene.path, wait_until="commit")
         visit.shown_at(0)
         yield visit

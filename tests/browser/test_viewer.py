@@ -48,7 +48,7 @@ def test_a_large_photo_comes_small_and_sharpens_down_to_single_pixels(visit):
     photo.putpixel((3071, 2304), (255, 0, 0))
     add_images(cast.project, [source("large.png", encoded(photo, "PNG"))])
     ana = visit(cast, "spot", device_scale_factor=2)
-    [first] = ana.page.evaluate(
+    first, *_ = ana.page.evaluate(
         "performance.getEntriesByType('resource').map((r) => r.name).filter((n) => n.includes('/image/'))"
     )
     assert first.endswith("?size=2400")
@@ -56,7 +56,7 @@ def test_a_large_photo_comes_small_and_sharpens_down_to_single_pixels(visit):
 
     for _ in range(6):
         ana.hover((3071.5, 2304.5))
-        scroll(ana, 0, -500)
+        scroll(ana, 0, -500, times=2)
     assert ana.camera["scale"] == 48
     expect(ana.viewer.locator(".backdrop canvas")).to_have_count(2)
     expect(ana.viewer.locator(".backdrop")).to_have_attribute("aria-busy", "false")

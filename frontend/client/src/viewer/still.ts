@@ -4,7 +4,7 @@ import { cleared } from "./canvas";
 import type { Painter } from "./viewer";
 
 /** Painting time in one frame. It is longer at first, when there is nothing to move yet. */
-const BUDGET_MS = { opening: 24, later: 5 };
+const BUDGET_MS = { opening: 24, resting: 8, moving: 3 };
 const PAINTERS_BETWEEN_CHECKS = 4;
 
 type Sheet = { pen: CanvasRenderingContext2D; camera?: Camera; screen?: Size };
@@ -24,6 +24,7 @@ export class StillLayer {
   private spare = newSheet();
   private parts: Painter[] = [];
   private isStale = true;
+  private lastCamera?: Camera;
   private job?: { sheet: Sheet; next: number };
 
   get canvases() {
@@ -32,10 +33,6 @@ export class StillLayer {
 
   show(painter?: Painter) {
     this.parts = painter ? partsOf(painter) : [];
-    this.invalidate();
-  }
-
-  invalidate() {
     this.isStale = true;
     this.job = undefined;
   }
@@ -50,16 +47,17 @@ export class StillLayer {
       this.job = { sheet, next: 0 };
       this.isStale = false;
     }
-    this.advance();
+    this.advance(camera === this.lastCamera ? BUDGET_MS.resting : BUDGET_MS.moving);
+    this.lastCamera = camera;
     this.place(camera);
     return isCurrent();
   }
 
-  private advance() {
+  private advance(budget: number) {
     const { job, parts } = this;
     if (!job) return;
     const { pen, camera } = job.sheet;
-    const until = performance.now() + BUDGET_MS[job.sheet === this.shown ? "opening" : "later"];
+    const until = performance.now() + (job.sheet === this.shown ? BUDGET_MS.opening : budget);
     while (job.next < parts.length) {
       parts[job.next++]!(pen, camera!);
       if (job.next % PAINTERS_BETWEEN_CHECKS || job.next === parts.length) continue;
