@@ -49,7 +49,7 @@ export function Tools({ outline, onChange, onFinish, aids, onAids, disabled }: P
           Finish
         </Action>
         <Action
-          keys={["Backspace", "Delete"]}
+          keys={["Delete", "Backspace"]}
           repeats
           disabled={hasNoLine}
           onPress={() => onChange({ ...outline, open: open.slice(0, -1) })}

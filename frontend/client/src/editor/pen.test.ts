@@ -35,6 +35,19 @@ describe("drawing", () => {
     expect(ringsOf(blank().click(...SQUARE, SQUARE[3]!).draft)).toEqual([SQUARE]);
   });
 
+  test("points that lie close together do not finish a small object early", () => {
+    const small: Point[] = [
+      [50, 50],
+      [52, 48],
+      [54, 48],
+      [56, 50],
+      [58, 56],
+      [50, 58],
+      [48, 54],
+    ];
+    expect(blank().click(...small).draft.open).toEqual(small);
+  });
+
   test("a slightly shaky click places one vertex", () => {
     expect(blank().drag([50, 50], [51, 52]).draft.open).toEqual([[50, 50]]);
   });

@@ -2,7 +2,7 @@
 
 import simplify from "simplify-js";
 import { snapped } from "../geometry/borders";
-import { clampTo, distance, nearestOnEdge, type Point } from "../geometry/plane";
+import { boundsOf, clampTo, distance, nearestOnEdge, type Point } from "../geometry/plane";
 import { placeNear, vertexNear, type Place } from "../geometry/rings";
 import type { Pointer } from "../viewer/viewer";
 import { finished, followed, withoutVertices, withVertex } from "./outline";
@@ -20,9 +20,19 @@ const DOUBLE_CLICK_DRIFT = 0.3;
 const GRAB_WOBBLE = 0.2;
 const EDGE_REACH = 0.75;
 const TRACE_TOLERANCE = 0.08;
+/** As a share of the open line's size. */
+const REACH_IN_LINE = 0.15;
 
-export const closesAt = ({ open, mode }: Outline, { at, reach }: Pointer) =>
-  mode !== "redraw" && open.length >= 3 && distance(at, open[0]!) <= reach;
+/** The reach for finishing a line. It shrinks with a small one, whose points lie close together. */
+function finishingReach({ open }: Outline, { reach }: Pointer) {
+  const { width, height } = boundsOf(open);
+  return Math.min(reach, Math.max(width, height) * REACH_IN_LINE);
+}
+
+export const closesAt = (outline: Outline, pointer: Pointer) =>
+  outline.mode !== "redraw" &&
+  outline.open.length >= 3 &&
+  distance(pointer.at, outline.open[0]!) <= finishingReach(outline, pointer);
 
 /** What a press here would take hold of. Only while adding does an edge yield a new vertex. */
 export function handleAt({ parts, open, mode }: Outline, { at, reach }: Pointer) {
@@ -94,7 +104,8 @@ function sweep(gesture: Erasing, { at, reach }: Pointer): Erasing {
 
 function endClick(outline: Outline, gesture: Placing, pointer: Pointer, setting: Setting) {
   const [last, placed] = [outline.open.at(-1), gesture.preview.open.at(-1)!];
-  const isSecondClick = last && distance(last, placed) < pointer.reach * DOUBLE_CLICK_DRIFT;
+  const isSecondClick =
+    last && distance(last, placed) <= finishingReach(outline, pointer) * DOUBLE_CLICK_DRIFT;
   return isSecondClick || closesAt(outline, pointer) ? finished(outline, setting) : gesture.preview;
 }
 
@@ -110,9 +121,7 @@ function endTrace(gesture: Placing, pointer: Pointer, setting: Setting) {
   const end = rejoins || snapped(setting.borders, at, reach) || thinned.at(-1)!;
   const open = [...preview.open.slice(0, -stroke.length), ...thinned.with(-1, end)];
   const traced = { ...preview, open };
-  // A short first stroke is still near its start without having gone round anything.
-  const wentRound = open.some((point) => distance(point, open[0]!) > 2 * reach);
-  return rejoins || (wentRound && closesAt(traced, pointer)) ? finished(traced, setting) : traced;
+  return rejoins || closesAt(traced, pointer) ? finished(traced, setting) : traced;
 }
 
 export const pen =

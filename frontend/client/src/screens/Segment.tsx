@@ -6,7 +6,7 @@ import { useOutlineEditor } from "../editor/useOutlineEditor";
 import { flatParts, partsFrom, pointFrom } from "../geometry/coco";
 import { contains } from "../geometry/plane";
 import { Action } from "../ui/Action";
-import { COLOURS, layers, target } from "../viewer/paint";
+import { COLOURS, layers, pin, target } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
 import { maskAt, ObjectionButtons, ObjectionDetails, type Objection } from "./objections";
@@ -50,6 +50,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
     disabled: objection !== null,
   });
   const marked = pointFrom(view.marked);
+  const isDrawing = !objection && (outline.parts.length > 0 || outline.open.length > 0);
   const picked = objection?.kind === "already_outlined" ? objection.mask : undefined;
 
   const still = useMemo(
@@ -65,7 +66,6 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         ),
         view.rejected &&
           shownMask(view.rejected.mask, { colour: COLOURS.rejected, opacity: 0, dashed: true }),
-        target(marked),
       ),
     [picked],
   );
@@ -102,14 +102,14 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
     submit({ stage: "segment", result: { kind: "outline", parts: flatParts(parts), crowd } });
   }
 
-  const isMeasuring = objection
-    ? objection.kind === "too_small"
-    : !outline.parts.length && !outline.open.length;
+  // The ring would hide the edge of a small object.
+  const marker = isDrawing ? pin(marked, COLOURS.target) : target(marked);
+  const isMeasuring = objection ? objection.kind === "too_small" : !isDrawing;
   const coversMark = useMemo(() => contains(outline.parts.flat(), marked), [outline.parts]);
   const missesMark = outline.parts.length > 0 && !outline.open.length && !coversMark;
   const warning =
     editor.warning ??
-    (missesMark && "The yellow ring is outside your outline. Is this the right object?");
+    (missesMark && "The yellow dot is outside your outline. Is this the right object?");
   const objecting = {
     task,
     view,
@@ -166,7 +166,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         picture={picture}
         focus={focus}
         still={still}
-        live={layers(!objection && editor.paint, isMeasuring && sizeGauge(task))}
+        live={layers(marker, !objection && editor.paint, isMeasuring && sizeGauge(task))}
         onInput={objection ? (picked ? pickMask : undefined) : editor.onInput}
       >
         <UndoButtons {...undoing} />
@@ -218,8 +218,8 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
             )}
             {view.others.length > 0 && (
               <li>
-                Purple masks are already drawn. Click twice on the border of one to follow it, or
-                hold <kbd>Shift</kbd> to draw freely.
+                Purple masks are already drawn. Click two places on the border of one to follow it,
+                or hold <kbd>Shift</kbd> to draw freely.
               </li>
             )}
           </ul>
