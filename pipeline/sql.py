@@ -92,15 +92,17 @@ def lock_assignments(member: Member, named: Collection[UUID], *, share_sheets: b
     return assignments
 
 
+_NOT_HAD = "(SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL"
+
 # The first line of conditions repeats those of the index `claimable_questions`, which lets the database use
 # it.
-_CLAIMABLE = """
+_CLAIMABLE = f"""
     FROM pipeline_question q
     WHERE q.state = 'open' AND q.leased < q.wanted
         AND q.project_id = %s AND q.stage = %s AND q.for_leads = %s AND q.sheet_id >= %s
         AND (%s OR NOT q.contested)
         AND (q.author_id IS NULL OR q.author_id <> %s)
-        AND (SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL
+        AND {_NOT_HAD}
 """
 _OLDEST_FIRST = "ORDER BY q.sheet_id, q.id"
 
@@ -141,6 +143,58 @@ def count_claimable(member: Member, wish: Wish, most: int) -> int:
         f"SELECT count(DISTINCT topic) FROM (SELECT q.topic {_CLAIMABLE} {_OLDEST_FIRST} LIMIT {most:d}) q"
     )
     return int(run(statement, _claimable_by(member, wish))[0][0])
+
+
+def fresh_gold(
+    member: Member, stage: str, category_id: int | None, trusted: bool, places: tuple[float, float], most: int
+) -> list[tuple[Any, ...]]:
+    """The question id, topic and sheet of gold that the member has not had, in one stretch of its random
+    order.
+    """
+    statement = f"""
+        SELECT q.id, q.topic, q.sheet_id FROM pipeline_gold g JOIN pipeline_question q ON q.id = g.question_id
+        WHERE g.state = 'active' AND g.project_id = %s AND g.stage = %s AND g.shuffle >= %s AND g.shuffle < %s
+            AND (%s OR q.category_id = %s) AND (%s OR NOT q.contested) AND {_NOT_HAD}
+        ORDER BY g.shuffle LIMIT {most:d}
+    """
+    return run(
+        statement, [member.project_id, stage, *places, not category_id, category_id, trusted, member.id]
+    )
+
+
+def questions_by_id(ids: Sequence[int]) -> list[Question]:
+    if not ids:
+        return []
+    statement = (
+        f"SELECT {_SUBJECT_COLUMNS} FROM pipeline_question q {_JOIN_SUBJECT} WHERE q.id IN ({_marks(ids)})"
+    )
+    questions = [_with_subject(*row) for row in read(statement, ids, list(_SUBJECT.values()))]
+    return sorted(questions, key=lambda question: ids.index(question.id))
+
+
+def counted_answers(question_ids: Sequence[int]) -> list[tuple[Any, ...]]:
+    """Oldest first: the question, the content as JSON text, and then the other fields of a `Vote`."""
+    statement = f"""
+        SELECT n.question_id, n.content, n.id, n.member_id, n.weight, n.seconds, a.answers_shown
+        FROM pipeline_answer n JOIN pipeline_assignment a ON a.id = n.assignment_id
+        WHERE n.counted AND n.question_id IN ({_marks(question_ids)}) ORDER BY n.id
+    """
+    return run(statement, question_ids)
+
+
+_MASKS = f"""
+    SELECT {columns({"m": Mask, "i": Instance})}
+    FROM annotation_mask m JOIN annotation_instance i ON i.id = m.instance_id
+"""
+
+
+def masks_of(questions: Sequence[Question]) -> list[Mask]:
+    """Each question's mask, with its instance."""
+    ids = [question.mask_id for question in questions]
+    masks = {}
+    for mask, instance in read(f"{_MASKS} WHERE m.id IN ({_marks(ids)})", ids, [Mask, Instance]):
+        mask.instance, masks[mask.id] = instance, mask
+    return [masks[id] for id in ids]
 
 
 _INSTANCES = f"""

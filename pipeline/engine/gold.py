@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 import msgspec
-from django.db.models import Exists, OuterRef, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
+from pipeline import sql
 from pipeline.engine.messages import Lesson
 from pipeline.models import Assignment, Gold, Member, Question
 from pipeline.quality.routes import Route, route_of
@@ -101,24 +102,16 @@ def _fresh_gold(
     """Gold that the worker has never been given, from a random place in the pool or on from their last."""
     if not count:
         return []
-    had = Assignment.objects.filter(member=member, blocks=OuterRef("question__topic"))
-    pool = Gold.objects.filter(
-        ~Exists(had), project=member.project_id, stage=stage.name, state=Gold.State.ACTIVE
-    )
-    if not route_of(member, stage).trusted:
-        pool = pool.filter(question__contested=False)
-    if category_id:
-        pool = pool.filter(question__category=category_id)
-    pool = pool.select_related("question__sheet__image", "question__category").order_by("shuffle")
     start = after.sheet.shuffle if after and after.state == Question.State.GOLD else random.random()
+    trusted = route_of(member, stage).trusted
     # An image's variants share topics, and its first rows would always win, so choose among more.
     most = 3 * count + 16
-    found = list(pool.filter(shuffle__gte=start)[:most])
-    if len({gold.question.topic for gold in found}) < count:
-        found += pool.filter(shuffle__lt=start)[:most]
-    place = {gold.question.sheet_id: index for index, gold in enumerate(found)}
-    found.sort(key=lambda gold: (place[gold.question.sheet_id], random.random()))
-    return list(islice({gold.question.topic: gold.question for gold in found}.values(), count))
+    found = sql.fresh_gold(member, stage.name, category_id, trusted, (start, 2), most)
+    if len({topic for _, topic, _ in found}) < count:
+        found += sql.fresh_gold(member, stage.name, category_id, trusted, (0, start), most)
+    place = {sheet_id: index for index, (_, _, sheet_id) in enumerate(found)}
+    found.sort(key=lambda row: (place[row[2]], random.random()))
+    return sql.questions_by_id(list(islice({topic: id for id, topic, _ in found}.values(), count)))
 
 
 def attach_gold(questions: Sequence[Question]) -> None:

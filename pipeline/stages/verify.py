@@ -59,7 +59,8 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[VerifyView]:
         return [
-            VerifyView(Point(mask.instance.x, mask.instance.y), shown(mask)) for mask in _masks(questions)
+            VerifyView(Point(mask.instance.x, mask.instance.y), shown(mask))
+            for mask in sql.masks_of(questions)
         ]
 
     def check(self, project: Project, answers: Sequence[tuple[Question, VerifyAnswer]]) -> None:
@@ -86,7 +87,9 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
 
     def follow(self, project: Project, decisions: Sequence[Decision[VerifyAnswer]]) -> list[Question]:
         accepted, rejected = [], []
-        for decision, mask in zip(decisions, _masks([each.question for each in decisions]), strict=True):
+        for decision, mask in zip(
+            decisions, sql.masks_of([each.question for each in decisions]), strict=True
+        ):
             if decision.outcome == "accepted":
                 accepted.append((mask, decision.question.sheet.image))
             else:
@@ -97,7 +100,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
         return advance(project, (decision.question.pair_id for decision in decisions))
 
     def undo(self, project: Project, questions: Sequence[Question]) -> None:
-        masks = _masks(questions)
+        masks = sql.masks_of(questions)
         latest = {
             m.instance_id: m.id
             for m in Mask.objects.filter(instance__in={m.instance_id for m in masks})
@@ -139,11 +142,6 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
                 VerifyAnswer(False, [reason]),
                 Key(False, WHY[reason], [true]),
             )
-
-
-def _masks(questions: Sequence[Question]) -> list[Mask]:
-    masks = Mask.objects.select_related("instance").in_bulk([question.mask_id for question in questions])
-    return [masks[question.mask_id] for question in questions]
 
 
 def reasons_against(sheet_ids: Collection[int], masks: Sequence[Mask]) -> dict[int, list[Reason]]:

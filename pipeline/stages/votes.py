@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from pipeline.models import Answer, Question
+from pipeline import sql
+from pipeline.models import Question
 from pipeline.stages.base import A, Stage, Vote
 
 
@@ -13,11 +14,6 @@ def votes_on(stage: Stage[Any, A], questions: Sequence[Question]) -> dict[int, l
     """Each question's votes, oldest first."""
     votes: dict[int, list[Vote[A]]] = {question.id: [] for question in questions}
     if answered := [question.id for question in questions if question.counted]:
-        answers = Answer.objects.filter(question__in=answered, counted=True).order_by("id")
-        for question_id, content, id, member_id, weight, seconds, turn in answers.values_list(
-            "question", "content", "id", "member", "weight", "seconds", "assignment__answers_shown"
-        ):
-            votes[question_id].append(
-                Vote(msgspec.convert(content, stage.answer_type), id, member_id, weight, seconds, turn)
-            )
+        for question_id, content, *rest in sql.counted_answers(answered):
+            votes[question_id].append(Vote(msgspec.json.decode(content, type=stage.answer_type), *rest))
     return votes
