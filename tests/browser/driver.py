@@ -21,7 +21,8 @@ def check_accessible(page):
         page.evaluate(AXE.read_text())
     violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
     serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert not [(each["id"], node["html"]) for each in serious for node in each["nodes"]]
+    faults = [(node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]]
+    assert not faults, faults
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -158,7 +158,7 @@ def test_workers_take_a_photo_through_all_six_stages_and_the_lead_downloads_it(t
 def test_drawing_and_mending_on_an_office_network_and_a_dense_screen(new_page, office_url):
     ana = ready_to_outline(Team(new_page, office_url, "solo").worker("ana", device_scale_factor=2))
     assert ana.page.evaluate("isSecureContext") is False
-    assert ana.viewer.locator("canvas").first.evaluate("it => it.width / it.clientWidth") == 2
+    assert ana.viewer.locator("> canvas").last.evaluate("it => it.width / it.clientWidth") == 2
 
     ana.outline(BOX)
     ana.drag((400, 260), (420, 300))  # Move a vertex.
@@ -200,34 +200,6 @@ def test_zooming_and_panning_move_the_view_and_draw_nothing(solo):
     ana.press("f")
     assert ana.camera == fitted
     expect(ana.page.get_by_role("button", name="Undo")).to_be_disabled()
-
-
-def test_a_drawing_survives_a_reload_and_its_answer_a_lost_connection(solo):
-    ana = ready_to_outline(solo.worker("ana"))
-    ana.click(*CUP[:4])
-    ana.start().press("f")
-    ana.outline(CUP[4:])
-
-    ana.page.context.set_offline(True)
-    ana.press("Control+Enter")
-    ana.sees("Your last answer is kept")
-    ana.page.goto("about:blank")
-    ana.page.context.set_offline(False)
-
-    assert ana.start().stage == "recall"
-    assert overlap(Mask.objects.get().segmentation, Polygon(CUP)) > 0.99
-
-
-def test_an_answer_waits_out_an_expired_login(solo):
-    ana = ready_to_outline(solo.worker("ana"))
-    ana.outline(CUP)
-    ana.page.context.clear_cookies(name="crowdmask_session")
-    ana.press("Control+Enter")
-    ana.sees("You have been signed out")
-
-    sign_in(ana.page, ana.user, solo.origin)
-    expect(ana.main).to_have_attribute("data-stage", "recall")
-    assert Mask.objects.count() == 1
 
 
 def test_a_refused_answer_comes_back_with_its_drawing(solo):

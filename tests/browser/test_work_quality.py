@@ -14,7 +14,7 @@ from pipeline.quality.standings import pause
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point
 from pipeline.tasks import catch_up
-from tests.browser.driver import Worker
+from tests.browser.driver import Worker, check_accessible
 from tests.browser.test_work import BOX, CUP, ON_CUP, ON_SPOON, PHOTOS, Team, last_answer
 from tests.pipeline.cast import LEFT, MIDDLE, RIGHT, Cast
 
@@ -109,10 +109,12 @@ def test_each_stage_begins_with_practice_and_a_lesson(new_page, live_server, tmp
         worker.sees("This task does not count")
         worker.press("f")
         act()
+        check_accessible(worker.page)
         worker.submit(key)
         answer = Assignment.objects.filter(purpose="training").latest("leased_at").answer
         worker.sees("Good answer" if answer.right else "Not quite")
         worker.sees("Right answer")
+        check_accessible(worker.page)
         worker.go_on()
         assert worker.stage == stage
         expect(worker.page.get_by_text("Practice")).to_have_count(0)
@@ -145,12 +147,14 @@ def test_a_paused_worker_is_told_why_and_changes_stage_without_skipping(new_page
     ana = Worker(new_page(), me.user, cast.project, live_server.url).start("mark")
     ana.sees("Your dots were beside the objects.")
     ana.sees("1 waiting")
+    check_accessible(ana.page)
     ana.page.get_by_role("button", name="Spot categories").click()
     expect(ana.main).to_have_attribute("data-stage", "spot")
     left = ana.main.get_attribute("data-assignment")
 
     ana.page.get_by_role("button", name="Paused at 1 stage").click()
     expect(ana.page.get_by_role("dialog")).to_contain_text("Your dots were beside the objects.")
+    check_accessible(ana.page)
     ana.press("Escape")
     ana.page.get_by_label("Work on").select_option("verify")
     ana.sees("Nothing at this stage")

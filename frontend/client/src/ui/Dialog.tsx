@@ -10,8 +10,8 @@ export function Dialog({ title, onClose, children }: Props) {
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <h2>{title}</h2>
       {children}
-      <button type="button" class="quiet close" aria-label="Close" onClick={onClose}>
-        <kbd>Esc</kbd>
+      <button type="button" class="quiet close" onClick={onClose}>
+        Close <kbd aria-hidden="true">Esc</kbd>
       </button>
     </dialog>
   );

@@ -71,7 +71,7 @@ export function Tile(props: Props) {
       data-assignment={task.assignment}
       data-verdict={failing ? "fail" : passing ? "pass" : undefined}
     >
-      <Action label={`Enlarge number ${number}`} onPress={onEnlarge}>
+      <Action label={failed ? undefined : `Enlarge number ${number}`} onPress={onEnlarge}>
         {failed ? (
           "The photo did not load"
         ) : (
