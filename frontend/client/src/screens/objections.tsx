@@ -1,5 +1,6 @@
 // Stage 3's reasons not to outline the marked object.
 
+import { useMemo } from "preact/hooks";
 import type { Api } from "../api/client";
 import type { SegmentResult, ShownMask, Task, ViewOf } from "../api/types";
 import { pointFrom, ringsFrom } from "../geometry/coco";
@@ -22,7 +23,10 @@ export const maskAt = (masks: ShownMask[], point: Point) =>
   masks.find(({ rings }) => contains(ringsFrom(rings), point));
 
 export function ObjectionButtons({ task, view, objection, onChange }: Props) {
-  const likeliest = maskAt(view.others, pointFrom(view.marked)) ?? view.others[0];
+  const likeliest = useMemo(
+    () => maskAt(view.others, pointFrom(view.marked)) ?? view.others[0],
+    [view],
+  );
   const button = (key: string, title: string, offered: Objection) => {
     const pressed = objection?.kind === offered.kind;
     return (
