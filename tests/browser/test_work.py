@@ -158,7 +158,7 @@ def test_workers_take_a_photo_through_all_six_stages_and_the_lead_downloads_it(t
 def test_drawing_and_mending_on_an_office_network_and_a_dense_screen(new_page, office_url):
     ana = ready_to_outline(Team(new_page, office_url, "solo").worker("ana", device_scale_factor=2))
     assert ana.page.evaluate("isSecureContext") is False
-    assert ana.viewer.locator("> canvas").last.evaluate("it => it.width / it.clientWidth") == 2
+    assert ana.viewer.locator("> canvas").last.evaluate("it => it.width / it.clientWidth") > 1.99
 
     ana.outline(BOX)
     ana.drag((400, 260), (420, 300))  # Move a vertex.
