@@ -45,6 +45,9 @@ class WorkRequest(Struct, forbid_unknown_fields=True):
     skips: Annotated[list[UUID], Meta(max_length=MOST_TASKS)] = []
     flags: Annotated[list[Flag], Meta(max_length=MOST_TASKS)] = []
     renew: Annotated[list[UUID], Meta(max_length=MOST_TASKS, description="Leases to extend")] = []
+    give_back: Annotated[
+        list[UUID], Meta(max_length=MOST_TASKS, description="Tasks fetched ahead and not opened")
+    ] = []
     want: Annotated[
         int, Meta(ge=0, le=MOST_TASKS, description="How many tasks to return, those already held included")
     ] = 1

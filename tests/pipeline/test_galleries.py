@@ -71,3 +71,11 @@ def test_examples_and_notes_stand_beside_a_definition_but_never_come_from_gold(c
     catch_up(crowd.project)
     assert client.get(url).json() == []
     assert client.get(examples[0]["url"]).status_code == 404
+
+
+def test_a_task_that_is_given_back_goes_to_others_at_once(cast):
+    crowd = cast("team", scenes=[{"dog": [LEFT, RIGHT]}]).work("spot", "mark")
+    leaving, staying = crowd.people
+    _, ahead = leaving.send(want=2).tasks
+    leaving.send(give_back=[ahead.assignment], want=0)
+    assert staying.task().view == ahead.view

@@ -29,6 +29,7 @@ const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
     ["Ctrl+Z", "Undo"],
     ["Ctrl+Shift+Z", "Redo"],
     ["Ctrl+Enter", "Submit"],
+    ["G", "Switch between a gallery and one by one"],
     ["U", "Take back the answer just submitted"],
     ["Ctrl+.", "Skip, leaving the task to others"],
     ["!", "Flag a problem for the lead"],

@@ -67,7 +67,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         view.rejected &&
           shownMask(view.rejected.mask, { colour: COLOURS.rejected, opacity: 0, dashed: true }),
       ),
-    [picked],
+    [picked, view],
   );
 
   // The photo opens wide enough for an object of unknown size. After that, “Object” goes closer.

@@ -18,7 +18,10 @@ export function followBrowser(session: Session) {
     session.release();
     outbox.sendOff();
   }
-  addEventListener("pagehide", leave);
+  addEventListener("pagehide", () => {
+    leave();
+    session.giveBack();
+  });
   // A tablet may close a hidden page without a word.
   addEventListener("visibilitychange", () => {
     if (document.hidden) leave();

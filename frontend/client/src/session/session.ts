@@ -161,8 +161,16 @@ export class Session {
     this.onChange();
   }
 
+  /** Free the untouched tasks that were fetched ahead, so that others need not wait for their leases. */
+  giveBack(which = (_task: Task) => true) {
+    const spare = idsOf(this.hand.tasks.filter((task) => which(task) && !this.drafts.has(task)));
+    this.hand.drop(spare);
+    if (spare.length) this.api.leave({ give_back: spare, want: 0 });
+  }
+
   private askAfresh(stays: boolean) {
     this.choices++;
+    if (this.stage) this.giveBack(({ view }) => view.stage !== this.stage);
     this.hand.tasks = [];
     if (!stays) return this.wait();
     void this.line.call();
