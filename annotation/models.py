@@ -57,6 +57,8 @@ class Category(models.Model):
     # The lead's advice to workers. It is not exported.
     notes = models.TextField(blank=True)
     supercategory = models.CharField(max_length=200, blank=True)
+    # Whether it is stuff, such as sky, which has no separate instances.
+    stuff = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     class Meta:
@@ -96,6 +98,8 @@ class Sheet(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # The highest category number that people have looked for here. Later categories are unknown.
     searched_through = models.PositiveIntegerField(default=0)
+    # Whether its instances have amodal masks and a depth order.
+    layered = models.BooleanField(default=False)
     # A place in a fixed random order, from 0 to 1, so that samples are one index scan.
     shuffle = models.FloatField()
 
@@ -146,6 +150,11 @@ class Instance(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     x = models.FloatField()
     y = models.FloatField()
+    # x, y, width and height, where workers boxed the object instead of clicking it.
+    box = models.JSONField(null=True)
+    # On a layered sheet: its place from 1, the nearest, and whether it was marked as stuff.
+    depth = models.PositiveIntegerField(null=True)
+    stuff = models.BooleanField(default=False)
 
 
 class Mask(models.Model):
@@ -164,6 +173,7 @@ class Mask(models.Model):
 
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="masks")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.VISIBLE)
+    # Which try at stage 3 it was. 0 for a mask that was imported, or came with a scene.
     round = models.PositiveSmallIntegerField(default=1)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # As COCO writes it: flat rings, or RLE.
@@ -179,6 +189,18 @@ class Mask(models.Model):
                 fields=["instance", "kind"], condition=Q(status="accepted"), name="one_accepted_mask"
             )
         ]
+
+
+class SharedEdge(models.Model):
+    """A border where two regions merely touch, so that neither is its figure. It is stored once."""
+
+    nearer = models.ForeignKey(Instance, models.CASCADE, related_name="+")
+    farther = models.ForeignKey(Instance, models.CASCADE, related_name="+")
+    # Flat x, y lines.
+    lines = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["nearer", "farther"], name="one_edge_per_two_regions")]
 
 
 class Negative(models.Model):

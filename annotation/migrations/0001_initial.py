@@ -49,6 +49,9 @@ class Migration(migrations.Migration):
                 ),
                 ("x", models.FloatField()),
                 ("y", models.FloatField()),
+                ("box", models.JSONField(null=True)),
+                ("depth", models.PositiveIntegerField(null=True)),
+                ("stuff", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -67,6 +70,7 @@ class Migration(migrations.Migration):
                 ("definition", models.TextField(blank=True)),
                 ("notes", models.TextField(blank=True)),
                 ("supercategory", models.CharField(blank=True, max_length=200)),
+                ("stuff", models.BooleanField(default=False)),
                 (
                     "merged_into",
                     models.ForeignKey(
@@ -227,6 +231,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SharedEdge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lines", models.JSONField()),
+                (
+                    "farther",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.instance",
+                    ),
+                ),
+                (
+                    "nearer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.instance",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Sheet",
             fields=[
                 (
@@ -249,6 +281,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("searched_through", models.PositiveIntegerField(default=0)),
+                ("layered", models.BooleanField(default=False)),
                 ("shuffle", models.FloatField()),
                 (
                     "image",
@@ -344,6 +377,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("exported", True)), fields=("dataset",), name="one_exported_replica"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="sharededge",
+            constraint=models.UniqueConstraint(fields=("nearer", "farther"), name="one_edge_per_two_regions"),
         ),
         migrations.AddIndex(
             model_name="sheet",
