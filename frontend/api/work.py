@@ -1,5 +1,7 @@
 """A worker's side of the API: tasks, and the photos in them."""
 
+import gzip
+
 import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -16,6 +18,7 @@ from pipeline.engine.messages import StageOffer, WorkReply, WorkRequest
 from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
 from pipeline.models import Member
 
+WORTH_COMPRESSING = 8000
 decode_request = msgspec.json.Decoder(WorkRequest).decode
 
 
@@ -32,7 +35,7 @@ class WorkView(APIView):
     )
     def get(self, request: Request, project_id: int) -> HttpResponse:
         member = get_object_or_404(Member, project=project_id, user=request.user.pk, active=True)
-        return _json(offers(member))
+        return _json(offers(member), request)
 
     @extend_schema(
         operation_id="work",
@@ -50,7 +53,7 @@ class WorkView(APIView):
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
             raise ParseError(str(error)) from error
         try:
-            return _json(exchange(project_id, request.user.pk or 0, work))
+            return _json(exchange(project_id, request.user.pk or 0, work), request)
         except Member.DoesNotExist as error:
             raise Http404 from error
         except UnknownAssignmentError as error:
@@ -59,8 +62,11 @@ class WorkView(APIView):
             raise Conflict(str(error)) from error
 
 
-def _json(content: object) -> HttpResponse:
-    return HttpResponse(msgspec.json.encode(content), content_type="application/json")
+def _json(content: object, request: Request) -> HttpResponse:
+    body, headers = msgspec.json.encode(content), {}
+    if len(body) > WORTH_COMPRESSING and "gzip" in request.headers.get("Accept-Encoding", ""):
+        body, headers = gzip.compress(body, compresslevel=1), {"Content-Encoding": "gzip"}
+    return HttpResponse(body, content_type="application/json", headers=headers)
 
 
 urlpatterns = [

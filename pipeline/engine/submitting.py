@@ -118,7 +118,14 @@ def _pass_over(desk: Desk, request: WorkRequest) -> None:
         if assignment.question.state == Question.State.GOLD:
             gold.note_pass(desk.member, assignment)
     for lease in desk.leases:
-        if (
+        # Like a skip, or asking again would show which were gold: only real tasks would come straight back.
+        if lease.id in request.give_back and lease.purpose in (
+            Assignment.Purpose.WORK,
+            Assignment.Purpose.CHECK,
+        ):
+            desk.end(lease, State.SKIPPED)
+            ended.append(lease)
+        elif (
             lease.question.state not in (Question.State.OPEN, Question.State.GOLD)
             and lease.id not in desk.named
         ):
