@@ -6,6 +6,9 @@ Replica > Sheet (one image) > Pair (one category) > Instance (one object) > Mask
 from django.db import models
 from django.db.models import Q
 
+# The replica that holds the sheets of images that a lead has left out.
+LEFT_OUT = "left out"
+
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
@@ -44,6 +47,15 @@ class Image(models.Model):
                 fields=["dataset", "sha256"], condition=~Q(sha256=""), name="one_image_per_file"
             ),
         ]
+
+
+class Fingerprint(models.Model):
+    """A tiny copy of a photo, by which its near-duplicates are found."""
+
+    image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="fingerprint")
+    pixels = models.BinaryField()
+    # The lowest image id among its near-duplicates and itself. Null if it has none.
+    group = models.PositiveBigIntegerField(null=True, db_index=True)
 
 
 class Category(models.Model):

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.errors import InputError
 from annotation.images.sources import Source, clean_name, is_clutter
 from annotation.images.storage import store
-from annotation.models import Dataset, Image, Replica, Sheet, lock_dataset
+from annotation.models import LEFT_OUT, Dataset, Image, Replica, Sheet, lock_dataset
 
 BATCH = 100
 
@@ -110,6 +110,7 @@ def _give_sheets(dataset: Dataset, hashes: list[str]) -> None:
         _with_files(dataset)
         .filter(sha256__in=hashes)
         .exclude(Exists(replica.sheets.filter(image=OuterRef("pk"))))
+        .exclude(sheets__replica__name=LEFT_OUT)
         .order_by("id")
     )
     Sheet.objects.bulk_create(

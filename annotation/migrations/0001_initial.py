@@ -24,6 +24,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Image",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=500)),
+                ("file", models.FileField(blank=True, max_length=200, upload_to="")),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+                ("lossy", models.BooleanField(default=True)),
+                ("publishable", models.BooleanField(default=True)),
+                ("rendition_file", models.FileField(blank=True, max_length=200, upload_to="")),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("licence", models.CharField(blank=True, max_length=200)),
+                ("credit", models.CharField(blank=True, max_length=500)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="images",
+                        to="annotation.dataset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Instance",
             fields=[
                 (
@@ -91,32 +120,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Image",
+            name="Fingerprint",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=500)),
-                ("file", models.FileField(blank=True, max_length=200, upload_to="")),
-                ("sha256", models.CharField(blank=True, max_length=64)),
-                ("lossy", models.BooleanField(default=True)),
-                ("publishable", models.BooleanField(default=True)),
-                ("rendition_file", models.FileField(blank=True, max_length=200, upload_to="")),
-                ("width", models.PositiveIntegerField()),
-                ("height", models.PositiveIntegerField()),
-                ("licence", models.CharField(blank=True, max_length=200)),
-                ("credit", models.CharField(blank=True, max_length=500)),
-                (
-                    "dataset",
-                    models.ForeignKey(
+                    "image",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="images",
-                        to="annotation.dataset",
+                        primary_key=True,
+                        related_name="fingerprint",
+                        serialize=False,
+                        to="annotation.image",
                     ),
                 ),
+                ("pixels", models.BinaryField()),
+                ("group", models.PositiveBigIntegerField(db_index=True, null=True)),
             ],
         ),
         migrations.CreateModel(
