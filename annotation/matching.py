@@ -39,15 +39,35 @@ def by_file_name(things: Iterable[Named]) -> dict[str, list[Named]]:
 
 
 def match(dataset: Dataset, instances: Instances, photos: Path | None, *, in_dataset: bool = True) -> Matches:
-    """Add the file's categories, and any of its photos that are in `photos`, and say what each one is.
+    """Find the file's images as `match_images` does, add its categories, and say what each one is."""
+    matches = match_images(dataset, instances.images, photos, in_dataset=in_dataset)
+    add_vocabulary(dataset, instances.categories.values())
+    for id, category in zip(
+        instances.categories, categories_for(dataset, instances.categories.values()), strict=True
+    ):
+        if category:
+            matches.categories[id] = category.merged_into_id or category.id
+            matches.unmerged[id] = category.id
+    return matches
+
+
+def match_images(
+    dataset: Dataset,
+    image_records: Mapping[Id, ImageRecord] | Iterable[ImageRecord],
+    photos: Path | None,
+    in_dataset: bool = True,
+) -> Matches:
+    """Add any of a file's photos that are in `photos`, and say which image each record is.
 
     Photos added with `in_dataset` false are kept for reference, and are neither annotated nor exported.
     """
+    listed = image_records.values() if isinstance(image_records, Mapping) else image_records
+    records = {record.id: record for record in listed}
     matches = Matches()
     known = by_file_name(dataset.images.all())
     offered = by_file_name(sources_in([photos]) if photos else [])
     found: dict[Id, Image | Source] = {}
-    for record in instances.images.values():
+    for record in records.values():
         try:
             if photo := _named(record, offered) or _named(record, known):
                 found[record.id] = photo
@@ -69,14 +89,14 @@ def match(dataset: Dataset, instances: Instances, photos: Path | None, *, in_dat
     by_hash = {image.sha256: image for image in dataset.images.all()}
     taken = set()
     for id, photo in found.items():
-        record = instances.images[id]
+        record = records[id]
         if isinstance(photo, Source) and clean_name(photo.name) in refusals:
             matches.refused.append(
                 BadRecord("image", id, f"{photo.name}: {refusals[clean_name(photo.name)]}")
             )
             continue
         image = photo if isinstance(photo, Image) else by_hash[hashlib.sha256(photo.read()).hexdigest()]
-        if (image.width, image.height) != (record.width, record.height):
+        if record.width and (image.width, image.height) != (record.width, record.height):
             reason = f"{image.name} is {image.width} by {image.height} pixels, "
             reason += f"but the file says {record.width} by {record.height}."
             matches.refused.append(BadRecord("image", id, reason))
@@ -87,14 +107,6 @@ def match(dataset: Dataset, instances: Instances, photos: Path | None, *, in_dat
         else:
             taken.add(image.id)
             matches.images[id] = image
-
-    add_vocabulary(dataset, instances.categories.values())
-    for id, category in zip(
-        instances.categories, categories_for(dataset, instances.categories.values()), strict=True
-    ):
-        if category:
-            matches.categories[id] = category.merged_into_id or category.id
-            matches.unmerged[id] = category.id
     return matches
 
 

@@ -13,7 +13,7 @@ from annotation.models import Category, Dataset, lock_dataset
 
 __all__ = ["AddedTerms", "Term", "add_vocabulary", "categories_for", "edit_category", "read_vocabulary"]
 
-DETAILS = ("synset", "synonyms", "definition", "supercategory")
+DETAILS = ("synset", "synonyms", "definition", "supercategory", "stuff")
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ Record = TypeVar("Record")
 
 class ImageRecord(msgspec.Struct):
     id: Id
+    # Both are 0 for a lone COCOA annotation that gives no size.
     width: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
     height: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
     # The photo's name on disk, even where the file gives only a `coco_url`.
@@ -51,6 +52,9 @@ class BadRecord:
     id: object
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}: {self.reason}"
+
 
 @dataclass(slots=True)
 class Instances:
@@ -71,28 +75,48 @@ class _File(msgspec.Struct):
 
 
 def read_instances(path: Path) -> Instances:
-    file = _load(path)
+    file = load(path, _File, "COCO or LVIS")
     found = Instances(federated=any("neg_category_ids" in image for image in file.images))
-
-    def sound(kind: str, raws: list[dict[str, Any]], read: Callable[[Any], Record]) -> Iterator[Record]:
-        ids = set()
-        for raw in raws:
-            try:
-                record = read({key: value for key, value in raw.items() if value is not None})
-                if raw["id"] in ids:
-                    raise InputError(f"An earlier {kind} has the same id.")
-            except (InputError, msgspec.ValidationError) as error:
-                found.bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
-                if kind == "annotation":
-                    found.damaged.add(_image_id_of(raw))
-            else:
-                ids.add(raw["id"])
-                yield record
-
-    found.categories = dict(sound("category", file.categories, _category))
-    found.images = {image.id: image for image in sound("image", file.images, lambda raw: _image(raw, found))}
-    found.annotations = list(sound("annotation", file.annotations, lambda raw: _annotation(raw, found)))
+    found.categories = dict(sound("category", file.categories, read_category, found.bad_records))
+    images = sound("image", file.images, lambda raw: read_image(raw, found.federated), found.bad_records)
+    found.images = {image.id: image for image in images}
+    found.annotations = list(
+        sound(
+            "annotation",
+            file.annotations,
+            lambda raw: _annotation(raw, found),
+            found.bad_records,
+            found.damaged,
+        )
+    )
     return found
+
+
+def sound(
+    kind: str,
+    raws: list[dict[str, Any]],
+    read: Callable[[Any], Record],
+    bad_records: list[BadRecord],
+    damaged: set[Id | None] | None = None,
+) -> Iterator[Record]:
+    """Each record that `read` accepts. The others are listed, and their images are added to `damaged`."""
+    ids = set()
+    for raw in raws:
+        try:
+            record = read(without_nulls(raw))
+            if raw["id"] in ids:
+                raise InputError(f"An earlier {kind} has the same id.")
+        except (InputError, msgspec.ValidationError) as error:
+            bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
+            if damaged is not None:
+                damaged.add(_image_id_of(raw))
+        else:
+            ids.add(raw["id"])
+            yield record
+
+
+def without_nulls(raw: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in raw.items() if value is not None}
 
 
 def _image_id_of(annotation: dict[str, Any]) -> Id | None:
@@ -100,31 +124,31 @@ def _image_id_of(annotation: dict[str, Any]) -> Id | None:
     return image_id if isinstance(image_id, int | str) else None
 
 
-def _load(path: Path) -> _File:
+def load(path: Path, layout: type[Record], format: str) -> Record:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES // 1024**3} GB.")
         # Only the standard parser takes NaN, which must cost one record and not the whole file.
-        return msgspec.convert(json.loads(path.read_bytes()), _File)
+        return msgspec.convert(json.loads(path.read_bytes()), layout)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path.name} is not a COCO or LVIS JSON file: {error}.") from error
+        raise InputError(f"{path.name} is not a {format} JSON file: {error}.") from error
 
 
-def _category(raw: object) -> tuple[int, Term]:
+def read_category(raw: object) -> tuple[int, Term]:
     category = msgspec.convert(raw, CategoryRecord, strict=False)
     if category.id is None:
         raise InputError("It has no id.")
     return category.id, category.term()
 
 
-def _image(raw: object, found: Instances) -> ImageRecord:
+def read_image(raw: object, federated: bool = False) -> ImageRecord:
     image = msgspec.convert(raw, ImageRecord, strict=False)
     image.file_name = image.file_name.replace("\\", "/") or image.coco_url.rpartition("/")[2]
     if not image.file_name:
         raise InputError("It has neither a file_name nor a coco_url.")
-    if found.federated:
+    if federated:
         # LVIS v0.5 calls the photos by their 2014 names, but uses the 2017 files.
         image.file_name = re.sub(r"^COCO_[a-z]+2014_", "", image.file_name)
     return image
@@ -136,12 +160,7 @@ def _annotation(raw: object, found: Instances) -> AnnotationRecord:
         raise InputError(f"There is no usable image {annotation.image_id!r}.")
     if annotation.category_id not in found.categories:
         raise InputError(f"There is no usable category {annotation.category_id}.")
-    if not annotation.segmentation:
-        raise InputError("Its segmentation is empty.")
-    if isinstance(annotation.segmentation, dict):
-        area, bbox = _measure_rle(annotation.segmentation, found.images[annotation.image_id])
-    else:
-        area, bbox = _measure_rings(annotation.segmentation)
+    area, bbox = measure(annotation.segmentation, found.images[annotation.image_id])
     if not area:
         raise InputError("Its segmentation has no area.")
     if not math.isfinite(annotation.area):
@@ -149,6 +168,15 @@ def _annotation(raw: object, found: Instances) -> AnnotationRecord:
     if len(annotation.bbox) != 4 or not math.isfinite(sum(annotation.bbox)):
         annotation.bbox = bbox
     return annotation
+
+
+def measure(segmentation: Segmentation, image: ImageRecord) -> tuple[float, list[float]]:
+    """The area and box of a file's segmentation, if it is well formed."""
+    if not segmentation:
+        raise InputError("Its segmentation is empty.")
+    return (
+        _measure_rle(segmentation, image) if isinstance(segmentation, dict) else _measure_rings(segmentation)
+    )
 
 
 def _measure_rle(rle: Rle, image: ImageRecord) -> tuple[float, list[float]]:

@@ -23,6 +23,7 @@ class Term:
     synonyms: Sequence[str] = ()
     definition: str = ""
     supercategory: str = ""
+    stuff: bool = False
 
 
 class CategoryRecord(msgspec.Struct):
@@ -35,11 +36,19 @@ class CategoryRecord(msgspec.Struct):
     lvis_definition: str | None = msgspec.field(default=None, name="def")
     definition: str | None = None
     supercategory: str | None = None
+    isthing: bool | int | None = None
 
     def term(self) -> Term:
         definition = self.lvis_definition or self.definition or ""
         return tidied(
-            Term(self.name, self.synset or "", self.synonyms or (), definition, self.supercategory or "")
+            Term(
+                self.name,
+                self.synset or "",
+                self.synonyms or (),
+                definition,
+                self.supercategory or "",
+                self.isthing == 0,
+            )
         )
 
 
@@ -57,6 +66,7 @@ def tidied(term: Term) -> Term:
         tuple(filter(None, synonyms)),
         _tidy(term.definition, "definition", MAX_DEFINITION),
         _tidy(term.supercategory, "supercategory"),
+        term.stuff,
     )
 
 

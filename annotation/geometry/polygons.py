@@ -24,6 +24,14 @@ def rings_of(segmentation: Segmentation) -> list[Ring]:
     return bridged_rings(_trace(segmentation)) if isinstance(segmentation, dict) else segmentation
 
 
+def one_ring(segmentation: Segmentation) -> Ring:
+    """The mask as a single flat ring, with a bridge of no width from its first part to each of the others."""
+    rings = rings_of(segmentation)
+    # Parts that overlap would cancel out in one ring.
+    first, *others = bridged_rings(to_shapely(rings)) if len(rings) > 1 else rings
+    return first + [number for ring in others for number in (*first[:2], *ring, *ring[:2])]
+
+
 def parts_of(segmentation: Segmentation) -> Parts:
     """The mask as `make_shape` takes it, with holes as rings of their own."""
     return [

@@ -14,6 +14,8 @@ Parts = list[list[Ring]]
 Rle = dict[str, Any]
 # As COCO writes it. Rings are united, so a hole is joined to its outer ring by a bridge of no width.
 Segmentation = list[Ring] | Rle
+# Rows by columns.
+Pixels = NDArray[np.bool_]
 
 
 def rle_of(segmentation: Segmentation, width: int, height: int) -> Rle:
@@ -23,6 +25,32 @@ def rle_of(segmentation: Segmentation, width: int, height: int) -> Rle:
     else:
         rle = coco.merge([coco.fr_poly(ring, height, width) for ring in segmentation])
     return {"size": rle["size"], "counts": rle["counts"].decode()}
+
+
+def pixels_of(segmentation: Segmentation, width: int, height: int) -> Pixels:
+    return np.asarray(coco.decode(rle_of(segmentation, width, height))).view(np.bool_)
+
+
+def encoded(pixels: Pixels) -> Rle:
+    rle = coco.encode(np.asfortranarray(pixels).view(np.uint8))
+    return {"size": rle["size"], "counts": rle["counts"].decode()}
+
+
+def area_of(rle: Rle) -> int:
+    return int(coco.area(rle))
+
+
+def bbox_of(rle: Rle) -> list[int]:
+    return [int(number) for number in coco.to_bbox(rle)]
+
+
+def point_in(rle: Rle) -> tuple[float, float]:
+    """The centre of a pixel near the middle of a mask that is not empty."""
+    pixels = coco.decode(rle)
+    columns = np.flatnonzero(pixels.any(axis=0))
+    column = columns[len(columns) // 2]
+    rows = np.flatnonzero(pixels[:, column])
+    return int(column) + 0.5, int(rows[len(rows) // 2]) + 0.5
 
 
 def iou(

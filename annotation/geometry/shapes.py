@@ -16,6 +16,7 @@ MAX_VERTICES = 20_000
 # Repair costs time for each crossing, and rasterising costs memory for each pixel of outline.
 MAX_CROSSINGS = 5_000
 MAX_LENGTH = 1_000_000
+MAX_REACH = 4
 DECIMALS = 2
 
 
@@ -27,20 +28,26 @@ class Shape:
     bbox: list[float]
 
 
-def make_shape(parts: Sequence[Sequence[Sequence[float]]], width: int, height: int) -> Shape:
+def make_shape(
+    parts: Sequence[Sequence[Sequence[float]]], width: int, height: int, *, clip: bool = True
+) -> Shape:
     """Turn drawn parts, each an outer ring and then its holes, into a mask inside the image.
 
     A valid outline keeps its vertices, rounded. Otherwise each ring is filled by the even-odd rule,
     holes are cut from their own part, parts are united, and the whole is cut at the image's border.
+    With `clip` false it may run past the border, by up to `MAX_REACH` times the image's longer side.
     """
     rings = _checked(parts)
     drawn = _as_drawn(rings)
     if drawn.length > MAX_LENGTH:
         raise InputError(f"The outline is longer than the limit of {MAX_LENGTH:,} pixels.")
+    if not clip and not _is_inside(drawn, width, height, margin=MAX_REACH * max(width, height)):
+        raise InputError(f"The outline runs more than {MAX_REACH} times the image's size past its border.")
     if not drawn.is_valid:
         _refuse_scribble([ring for part in rings for ring in part])
-        drawn = _clipped(_repaired(rings), width, height)
-    elif not _is_inside(drawn, width, height):
+        drawn = _repaired(rings)
+        drawn = _clipped(drawn, width, height) if clip else _rounded_areas(drawn)
+    elif clip and not _is_inside(drawn, width, height):
         drawn = _clipped(drawn, width, height)
     return _shape_of(drawn, width, height)
 
@@ -72,9 +79,9 @@ def _as_drawn(parts: list[list[Points]]) -> BaseGeometry:
     return polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons)
 
 
-def _is_inside(geometry: BaseGeometry, width: int, height: int) -> bool:
+def _is_inside(geometry: BaseGeometry, width: int, height: int, margin: int = 0) -> bool:
     left, top, right, bottom = geometry.bounds
-    return left >= 0 and top >= 0 and right <= width and bottom <= height
+    return min(left, top, width - right, height - bottom) >= -margin
 
 
 def _refuse_scribble(rings: list[Points]) -> None:
@@ -99,16 +106,21 @@ def _repaired(parts: list[list[Points]]) -> BaseGeometry:
 
 
 def _clipped(geometry: BaseGeometry, width: int, height: int) -> BaseGeometry:
-    inside = shapely.get_parts(geometry.intersection(shapely.box(0, 0, width, height)))
+    return _rounded_areas(geometry.intersection(shapely.box(0, 0, width, height)))
+
+
+def _rounded_areas(geometry: BaseGeometry) -> BaseGeometry:
+    parts = shapely.get_parts(geometry)
     # An outline that touches the border from outside leaves a line or a point there.
-    areas = shapely.MultiPolygon(list(inside[shapely.area(inside) > 0]))
+    areas = shapely.MultiPolygon(list(parts[shapely.area(parts) > 0]))
     return shapely.set_precision(areas, 10**-DECIMALS)
 
 
 def _shape_of(geometry: BaseGeometry, width: int, height: int) -> Shape:
     rings, area = bridged_rings(geometry), geometry.area
-    # Only a sliver can slip between the centres of the pixels, so nothing else is rasterised.
-    if not rings or (area < geometry.length and not coco.area(rle_of(rings, width, height))):
+    # Inside the image only a sliver can miss every pixel's centre, so nothing else is rasterised.
+    may_miss = area < geometry.length or not _is_inside(geometry, width, height)
+    if not rings or (may_miss and not coco.area(rle_of(rings, width, height))):
         raise InputError("The outline covers no pixel of the image.")
     left, top, right, bottom = geometry.bounds
     return Shape(
