@@ -1,6 +1,7 @@
 import typer
 
 from benchmarks.browser import browser
+from benchmarks.duplicates import duplicates
 from benchmarks.guards import guards
 from benchmarks.loop import loop
 from benchmarks.votes import votes
@@ -10,6 +11,7 @@ app.command()(loop)
 app.command()(votes)
 app.command()(guards)
 app.command()(browser)
+app.command()(duplicates)
 
 
 @app.callback()

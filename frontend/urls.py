@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from frontend.pages import accounts, developers, lead, projects, quality, work
+from frontend.pages import accounts, developers, duplicates, lead, projects, quality, work
 
 in_project = [
     path("", projects.project, name="project"),
     path("work/", work.work, name="work"),
     path("images/", lead.images, name="images"),
+    path("duplicates/", duplicates.duplicates, name="duplicates"),
     path("vocabulary/", lead.vocabulary, name="vocabulary"),
     path("vocabulary/<int:category_id>/", lead.category, name="category"),
     path("people/", lead.people, name="people"),

@@ -28,6 +28,7 @@ HANDLER_MODULES = (
     "pipeline.gold.sources",
     "pipeline.quality.routing",
     "pipeline.quality.revocation",
+    "pipeline.screening",
     "pipeline.transfers",
 )
 MOST_ATTEMPTS = 3

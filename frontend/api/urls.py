@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from frontend.api import (
     annotations,
+    duplicates,
     examples,
     flags,
     gold,
@@ -22,6 +23,9 @@ in_project = [
     path("images/", images.Images.as_view(), name="api-images"),
     path("images/<int:image_id>/photo/", images.Photo.as_view(), name="api-photo"),
     path("images/<int:image_id>/thumbnail/", images.Thumbnail.as_view(), name="api-thumbnail"),
+    path("duplicates/", duplicates.Groups.as_view(), name="api-duplicates"),
+    path("left-out/", duplicates.LeftOut.as_view(), name="api-left-out"),
+    path("left-out/<int:image_id>/", duplicates.OneLeftOut.as_view(), name="api-one-left-out"),
     path("categories/", vocabulary.Categories.as_view(), name="api-categories"),
     path("categories/<int:category_id>/", vocabulary.OneCategory.as_view(), name="api-category"),
     path("categories/<int:category_id>/merge/", vocabulary.Merge.as_view(), name="api-merge"),

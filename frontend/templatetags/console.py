@@ -15,6 +15,7 @@ register = template.Library()
 LEAD_LINKS = (
     ("project", "Overview", "overview"),
     ("images", "Images", "images"),
+    ("duplicates", "Duplicates", "duplicates"),
     ("vocabulary", "Vocabulary", "vocabulary"),
     ("gold", "Gold", "gold"),
     ("people", "People", "people"),

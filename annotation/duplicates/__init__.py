@@ -1,0 +1,1 @@
+"""Near-duplicate photos: copies that were resized, recompressed or slightly cropped."""
