@@ -153,6 +153,7 @@ if redis_url := os.environ.get("REDIS_URL"):
 else:
     queue = private_folder(HOME / "queue")
     CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "crowdmask.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(private_folder(queue / "messages")),
         "data_folder_out": str(queue / "messages"),

@@ -12,10 +12,11 @@ from pipeline import sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there
-from pipeline.stages import HOLDING_STAGES, STAGES
+from pipeline.stages import HOLDING_STAGES, workflow_of
 from pipeline.stages.base import AnyStage
 from pipeline.stages.pairs import load_work
 from pipeline.stages.votes import votes_on
+from pipeline.workflows import AMODAL
 
 EXAMPLES = 5
 
@@ -73,7 +74,7 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     )
     yield (
         "Masks that no counted answer drew",
-        masks.filter(~Exists(outlined)).exclude(status=Mask.Status.WITHDRAWN),
+        masks.filter(~Exists(outlined)).exclude(status=Mask.Status.WITHDRAWN).exclude(round=0),
     )
     again = counted.filter(
         member=OuterRef("member"),
@@ -92,6 +93,12 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
         question__round=OuterRef("question__round"),
         content__result__kind="outline",
     )
+    judging = counted.filter(question__stage__in=["review", "order"], question__author=F("member"))
+    yield "Votes by workers on their own scenes", judging
+    scene_asked = Exists(
+        questions.filter(sheet=OuterRef("pk"), stage__in=AMODAL, state__in=Question.UNSETTLED)
+    )
+    yield "Scenes that are stored while still in question", project.sheets.filter(scene_asked, layered=True)
     yield "Votes by workers on their own masks", counted.filter(Exists(drew), question__stage="verify")
 
     accepted = Exists(Mask.objects.filter(instance=OuterRef("pk"), status=Mask.Status.ACCEPTED))
@@ -129,7 +136,7 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
 
 def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
     for batch in in_batches(project.sheets.values_list("id", flat=True)):
-        for stage in STAGES.values():
+        for stage in workflow_of(project):
             settled = project.questions.filter(
                 sheet__in=batch, stage=stage.name, state=Question.State.SETTLED
             )
@@ -140,11 +147,10 @@ def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
             recall = work.questions.get(("recall", work.recall_key))
             statuses = Counter(instance.status for instance in work.instances)
             lacking = statuses[Instance.Status.PENDING] + statuses[Instance.Status.FAILED]
-            if (
-                lacking
-                or not recall
-                or (recall.state, recall.outcome) != (Question.State.SETTLED, "exhaustive")
-            ):
+            # An imported pair was never asked about.
+            checked = "recall" in project.stage_names and work.questions
+            said_so = recall and (recall.state, recall.outcome) == (Question.State.SETTLED, "exhaustive")
+            if lacking or (checked and not said_so):
                 yield "Pairs called exhaustive without a decision on their present masks", work.pair.id
 
 

@@ -24,6 +24,8 @@ def unsearched_images(project: Project) -> int:
 
 
 def _unsearched(project: Project) -> QuerySet[Sheet]:
+    if "spot" not in project.stage_names:
+        return Sheet.objects.none()
     newest = project.categories.filter(merged_into=None).order_by("-number").values("number")[:1]
     return project.sheets.exclude(status=Sheet.Status.WAITING).filter(searched_through__lt=newest)
 

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from annotation.models import Instance, Negative, Sheet
 from pipeline.engine.review import beyond, voters_at
+from pipeline.engine.starting import is_ready
 from pipeline.gold import pool
 from pipeline.models import Answer, Assignment, Gold, Project, Question
 from pipeline.rules import rules_for_crew
-from pipeline.stages import STAGES
+from pipeline.stages import workflow_of
 from pipeline.stages.base import AnyStage
 
 
@@ -38,7 +39,10 @@ class StageProgress(Struct):
 
 class Progress(Struct):
     name: str
+    workflow: str
     rules: str
+    # Whether work can begin: it has images, and a vocabulary if it needs one.
+    ready: bool
     simulated: bool
     paused: bool
     done: bool
@@ -71,7 +75,8 @@ def progress(project: Project) -> Progress:
         Answer.objects.filter(question__project=project).values_list("question__stage").annotate(Count("id"))
     )
     answered = Counter(dict(answers))
-    workers = {name: voters_at(project, stage).count() for name, stage in STAGES.items()}
+    workflow = {stage.name: stage for stage in workflow_of(project)}
+    workers = {name: voters_at(project, stage).count() for name, stage in workflow.items()}
     gold = pool.sizes(project)
     served = Assignment.objects.filter(
         member__in=project.crew, question__gold__state=Gold.State.ACTIVE
@@ -81,7 +86,7 @@ def progress(project: Project) -> Progress:
         StageProgress(
             stage=name,
             title=stage.title,
-            number=stage.number,
+            number=number,
             waiting=questions[name, Question.State.OPEN] - held[name],
             leased=held[name],
             flagged=questions[name, Question.State.FLAGGED],
@@ -92,7 +97,7 @@ def progress(project: Project) -> Progress:
             gold=gold[name],
             out_of_gold=sum(count >= gold[name] > 0 for each, _, count in gold_had if each == name),
         )
-        for name, stage in STAGES.items()
+        for number, (name, stage) in enumerate(workflow.items(), 1)
         if stage.is_used(project.rules) or questions[name, Question.State.OPEN]
     ]
     fewest = min((stage.workers for stage in stages), default=0)
@@ -100,7 +105,9 @@ def progress(project: Project) -> Progress:
     unsettled = any(stage.waiting or stage.leased or stage.flagged for stage in stages)
     return Progress(
         name=project.name,
+        workflow=project.workflow,
         rules=project.rules_name,
+        ready=sheets.total() > 0 and is_ready(project),
         simulated=project.simulated,
         paused=project.paused,
         done=0 < sheets.total() == sheets[Sheet.Status.FINISHED] and not unsettled,

@@ -15,7 +15,8 @@ from pipeline.gold.pool import retire_smaller_than
 from pipeline.models import Job, Member, Project
 from pipeline.rules import DEFAULT_RULES, rules_named
 from pipeline.sampling import sample_soon
-from pipeline.stages import WORKFLOWS
+from pipeline.stages import first_stage
+from pipeline.workflows import WORKFLOWS
 
 LONGEST_NAME = 100
 
@@ -35,6 +36,7 @@ def create_project(
                 name=name, workflow=workflow, rules_name=rules, simulated=simulated, seed=seed
             )
             Replica.objects.create(dataset=project, name="main", exported=True)
+            first_stage(project).prepare(project)
     except IntegrityError as error:
         raise InputError(f"A project named “{name}” already exists.") from error
     return project

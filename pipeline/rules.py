@@ -17,7 +17,7 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     spot_workers: Annotated[Count, Meta(description="Workers who must find nothing more in a run")] = 1
     mark_workers: Annotated[Count, Meta(description="Workers who mark each category's objects")] = 1
     objections: Annotated[Count, Meta(description="Workers who must agree to drop a marked object")] = 2
-    segment_rounds: Annotated[Count, Meta(description="Outlines tried before an object fails")] = 4
+    segment_rounds: Annotated[Count, Meta(description="Outlines or scenes tried before giving up")] = 4
     verify_approvals: Annotated[
         int, Meta(ge=0, le=15, description="Approvals that accept a mask; 0 turns verification off")
     ] = 1
@@ -63,6 +63,10 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         bool, Meta(description="What is found at stages 5 and 6 is clicked, and goes back to be outlined")
     ] = True
     last_look: Annotated[bool, Meta(description="Each image ends with one look at all its masks")] = False
+    box_workers: Annotated[Count, Meta(description="Workers who box what stands out in an image")] = 1
+    box_agreeing: Annotated[Count, Meta(description="Boxes that must agree for an object to be salient")] = 1
+    review_approvals: Annotated[Count, Meta(description="Reviewers who must accept a scene")] = 1
+    order_votes: Annotated[Count, Meta(description="Matching votes that settle which region is in front")] = 1
     gold_share: Annotated[
         float, Meta(ge=0, le=0.5, description="Share of a proven worker’s tasks that are gold")
     ] = 0.05
@@ -88,6 +92,8 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             judges + 1,
             self.recall_agreeing + self.recall_dissenting - 1,
             self.negative_votes,
+            self.box_workers,
+            max(self.review_approvals, 2 * self.order_votes - 1) + 1 if judges else 1,
         )
 
 
@@ -103,6 +109,9 @@ PAPER = replace(
     recall_dissenting=2,
     negative_votes=5,
     positive_cap=1000,
+    box_workers=5,
+    box_agreeing=3,
+    order_votes=2,
     follow_finds=False,
 )
 RULE_SETS = {

@@ -47,7 +47,8 @@ def positive_rate(cap: int, kept: int, spotted: int, searched: int, images: int)
 
 
 def sample_soon(project: Project) -> None:
-    jobs.schedule(project, SAMPLE)
+    if "negative" in project.stage_names:
+        jobs.schedule(project, SAMPLE)
 
 
 @jobs.handles(SAMPLE, routine=True)

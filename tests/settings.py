@@ -24,5 +24,5 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 OFFICE_HOST = "office.test"
 ALLOWED_HOSTS.append(OFFICE_HOST)
 
-CELERY_BROKER_URL = "memory://"
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "memory://", "memory"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

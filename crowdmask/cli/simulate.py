@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 
 def simulate(
     name: ProjectName,
-    truth: Annotated[Path, typer.Option(help="A COCO or LVIS file that says what is in the photos.")],
+    truth: Annotated[
+        Path, typer.Option(help="A COCO or LVIS file; for amodal, COCOA; for salient, a folder of masks.")
+    ],
     images: Annotated[Path, typer.Option(help="The folder that holds those photos.")],
-    workflow: Annotated[str, typer.Option(help="The workflow.")] = "lvis",
+    workflow: Annotated[str, typer.Option(help="One of lvis, amodal, salient.")] = "lvis",
     rules: Annotated[str, typer.Option(help=f"One of {', '.join(RULE_SETS)}.")] = DEFAULT_RULES,
     crowd: Annotated[str, typer.Option(help="One of perfect, vetted, open.")] = "vetted",
     workers: Annotated[int | None, typer.Option(help="20 unless the rules are for a small crew.")] = None,
@@ -63,9 +65,14 @@ def _in_words(result: "Simulation") -> str:
         "",
         f"{count(quality.masks, 'mask')} for {count(quality.objects, 'object')}: precision "
         f"{_percent(quality.precision)} and recall {_percent(quality.recall)} at IoU 0.5.",
-        f"{count(quality.negatives, 'negative')}, {quality.false_negatives:,} of them false.",
-        f"{count(quality.exhaustive, 'exhaustive pair')}, {quality.false_exhaustive:,} of them false.",
     ]
+    if result.answers_by_stage.keys() >= {"recall", "negative"}:
+        lines += [
+            f"{count(quality.negatives, 'negative')}, {quality.false_negatives:,} of them false.",
+            f"{count(quality.exhaustive, 'exhaustive pair')}, {quality.false_exhaustive:,} of them false.",
+        ]
+    if quality.depth_accuracy is not None:
+        lines.append(f"{_percent(quality.depth_accuracy)} of overlapping pairs are in the right order.")
     if result.images_without_photo:
         lines.append(f"Left out {count(result.images_without_photo, 'image')} with no photo in the folder.")
     return "\n".join(lines)

@@ -17,7 +17,7 @@ from pipeline.stages import STAGES
 from pipeline.stages.base import AnyStage
 
 # Later stages first, because they finish images. Last, those that no image waits for.
-STAGE_ORDER = sorted(STAGES, key=lambda name: (not STAGES[name].holds_image, -STAGES[name].number))
+STAGE_ORDER = sorted(list(STAGES)[::-1], key=lambda name: not STAGES[name].holds_image)
 
 # A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened
 # work.

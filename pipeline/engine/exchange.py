@@ -58,7 +58,10 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
     ][: request.want]
     # Staying at one stage spares the worker a change of screen and of mind.
     recent = {assignment.question.stage for assignment in desk.assignments.values()}
-    stages = [request.stage] if request.stage else sorted(STAGE_ORDER, key=lambda name: name not in recent)
+    allowed = [
+        name for name in STAGE_ORDER if name in member.project.stage_names and request.stage in (None, name)
+    ]
+    stages = sorted(allowed, key=lambda name: name not in recent)
     if held:
         stages = [held[-1].question.stage]
     if any(each.purpose != Assignment.Purpose.WORK for each in desk.unsaved.values()):

@@ -3,30 +3,34 @@
 from annotation.models import Sheet
 from pipeline.engine.claiming import waiting_for
 from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer, WorkRequest
+from pipeline.engine.starting import is_ready
 from pipeline.models import Job, Member, Question
 from pipeline.quality.routes import pause_reason
 from pipeline.sampling import SAMPLE
-from pipeline.stages import FIRST_STAGE, STAGES
+from pipeline.stages import first_stage, workflow_of
 
 
 def offers(member: Member) -> list[StageOffer]:
     project = member.project
     held = list(member.assignments.filter(state="leased").values_list("question__stage", flat=True))
     waiting = {
-        name: waiting_for(member, stage, MOST_COUNTED) + held.count(name) for name, stage in STAGES.items()
+        stage: waiting_for(member, stage, MOST_COUNTED) + held.count(stage.name)
+        for stage in workflow_of(project)
     }
-    if project.categories.exists() and not pause_reason(member, FIRST_STAGE):
-        waiting[FIRST_STAGE.name] += project.sheets.filter(status=Sheet.Status.WAITING)[:MOST_COUNTED].count()
+    if is_ready(project) and not pause_reason(member, first_stage(project)):
+        waiting[first_stage(project)] += project.sheets.filter(status=Sheet.Status.WAITING)[
+            :MOST_COUNTED
+        ].count()
     return [
         StageOffer(
-            name,
+            stage.name,
             stage.title,
-            stage.number,
-            0 if project.paused else min(waiting[name], MOST_COUNTED),
+            number,
+            0 if project.paused else min(count, MOST_COUNTED),
             pause_reason(member, stage),
         )
-        for name, stage in STAGES.items()
-        if stage.is_used(project.rules) or waiting[name]
+        for number, (stage, count) in enumerate(waiting.items(), 1)
+        if stage.is_used(project.rules) or count
     ]
 
 
@@ -40,7 +44,7 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
         return Idle("paused", "The lead has paused this project.")
     if not project.sheets.exists():
         return Idle("not_ready", "The lead has not added any images yet.")
-    if not project.categories.exists():
+    if not is_ready(project):
         return Idle("not_ready", "The lead has not added a vocabulary yet.")
     offered = offers(member)
     asked = [offer for offer in offered if stage in (None, offer.stage)]

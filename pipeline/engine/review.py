@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 from annotation.models import Sheet
 from pipeline.engine.settling import settle
 from pipeline.models import Assignment, Member, Project, Question, Standing
-from pipeline.stages import STAGES
+from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage
 from pipeline.stages.votes import votes_on
 
@@ -59,7 +59,7 @@ def redecide(project: Project, questions: QuerySet[Question], *, give_up: bool =
 def unstick(project: Project) -> None:
     """Deal with the questions that nobody in the crew may still answer."""
     rules = project.rules
-    for stage in STAGES.values():
+    for stage in workflow_of(project):
         # With more people than this, some are always left.
         plenty = rules.spot_runs * stage.most_answers(rules) + 2
         voters = voters_at(project, stage)

@@ -10,7 +10,7 @@ from annotation.models import Sheet
 from pipeline import jobs, sql
 from pipeline.models import Project, Question
 from pipeline.sampling import sample_soon
-from pipeline.stages import FIRST_STAGE, HOLDING_STAGES, STAGES, stages_under
+from pipeline.stages import HOLDING_STAGES, STAGES, first_stage, stages_of
 from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
 
 
@@ -39,7 +39,7 @@ def settle(
     if decisions:
         following = stage.follow(project, decisions)
         post(project, following)
-        refresh_sheets(project, _sheets_that_may_change(stage, decisions, following))
+        refresh_sheets(project, _sheets_that_may_change(project, stage, decisions, following))
 
 
 def record(project: Project, stage: Stage[Any, A], decision: Decision[A], *, gave_up: bool) -> None:
@@ -77,13 +77,15 @@ def post(project: Project, questions: Sequence[Question]) -> None:
 
 
 def _sheets_that_may_change(
-    stage: Stage[Any, A], decisions: Sequence[Decision[A]], following: Sequence[Question]
+    project: Project, stage: Stage[Any, A], decisions: Sequence[Decision[A]], following: Sequence[Question]
 ) -> set[int]:
     busy = {question.sheet_id for question in following if question.state == Question.State.OPEN}
     if not stage.holds_image:
         return busy
     settled = {decision.question.sheet_id for decision in decisions}
-    return settled if stage is FIRST_STAGE else settled - busy
+    # Leaving the first stage changes a sheet's status, and so does going back to it.
+    first = first_stage(project).name
+    return settled if first in {stage.name, *(question.stage for question in following)} else settled - busy
 
 
 def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
@@ -97,9 +99,9 @@ def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
     for sheet_id, stage_name in unsettled.values_list("sheet", "stage").distinct():
         if statuses[sheet_id] != Sheet.Status.SPOTTING:
             statuses[sheet_id] = (
-                Sheet.Status.SPOTTING if stage_name == FIRST_STAGE.name else Sheet.Status.OUTLINING
+                Sheet.Status.SPOTTING if stage_name == first_stage(project).name else Sheet.Status.OUTLINING
             )
-    for stage in stages_under(project.rules):
+    for stage in stages_of(project):
         closing = stage.closing(
             project, [id for id, status in statuses.items() if status == Sheet.Status.FINISHED]
         )

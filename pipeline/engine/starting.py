@@ -8,14 +8,18 @@ from annotation.models import Sheet
 from pipeline import sql
 from pipeline.engine.settling import post
 from pipeline.models import Project, Question
-from pipeline.stages import FIRST_STAGE, HOLDING_STAGES
+from pipeline.stages import HOLDING_STAGES, first_stage
+
+
+def is_ready(project: Project) -> bool:
+    return not first_stage(project).needs_vocabulary or project.categories.exists()
 
 
 def start_images(project: Project) -> int:
     """Start one image per member of the crew, as far as the bound on images in progress allows."""
     sheets = project.sheets
     waiting = sheets.filter(status=Sheet.Status.WAITING)
-    if not waiting.exists() or not project.vocabulary_size():
+    if not waiting.exists() or not is_ready(project):
         return 0
     list(
         Project.objects.filter(pk=project.pk)
@@ -41,7 +45,7 @@ def start_images(project: Project) -> int:
 def start(project: Project, sheets: Sequence[Sheet]) -> None:
     """Open the first stage on locked sheets."""
     through = project.vocabulary_size()
-    runs = [run for sheet in sheets for run in FIRST_STAGE.runs(sheet, through, project.rules)]
+    runs = [run for sheet in sheets for run in first_stage(project).opening(sheet, through, project.rules)]
     for sheet in sheets:
         sheet.status, sheet.searched_through = Sheet.Status.SPOTTING, through
     sql.save(sheets)

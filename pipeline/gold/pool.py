@@ -8,11 +8,12 @@ from random import Random
 import msgspec
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
+from msgspec.structs import replace
 
 from annotation.models import Image, Replica, Sheet
 from pipeline import sql
 from pipeline.models import Gold, Project, Question
-from pipeline.stages import STAGES
+from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.gold import Trusted
 
 # Gold is suspect once this many reliable workers have failed it, and more than have passed it.
@@ -35,18 +36,18 @@ def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -
         (
             Question(
                 project=project,
-                stage=name,
+                stage=stage.name,
                 sheet=sheet,
                 key=uuid.uuid4().hex,
                 category_id=item.category,
-                topic=topics[name, item.subject],
+                topic=topics[stage.name, item.subject],
                 state=Question.State.GOLD,
                 wanted=0,
                 contested=item.contested,
             ),
             item,
         )
-        for name, stage in STAGES.items()
+        for stage in workflow_of(project)
         for item in stage.make_gold(trusted, random)
     ]
     sql.save([question for question, _ in made])
@@ -58,7 +59,7 @@ def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -
             source=source,
             view=msgspec.to_builtins(item.view),
             solution=msgspec.to_builtins(item.solution),
-            key=msgspec.to_builtins(item.key),
+            key=msgspec.to_builtins(replace(item.key, size=(image.width, image.height))),
             shuffle=sheet.shuffle + random.random() * 1e-9,
         )
         for question, item in made

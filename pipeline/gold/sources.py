@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,11 +11,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.errors import InputError
-from annotation.formats import Instances, read_instances
-from annotation.matching import Matches, match
+from annotation.formats import Instances, kind_of, read_instances, read_scenes
+from annotation.layering import scenes_of
+from annotation.matching import Matches, match, match_images
 from annotation.models import Image, Mask, Negative, Pair, Sheet
+from annotation.scenes import Region
 from pipeline import jobs
-from pipeline.engine.starting import start
+from pipeline.engine.starting import is_ready, start
 from pipeline.gold import pool
 from pipeline.models import Gold, Job, Project, Question
 from pipeline.stages.gold import Trusted, TrustedObject
@@ -39,10 +41,16 @@ class AddedGold:
 def add_file(
     project: Project, file: Path, photos: Path | None = None, on_progress: Progress | None = None
 ) -> AddedGold:
-    """Make gold from a COCO or LVIS file.
+    """Make gold from a COCO, LVIS or COCOA file.
 
     Photos that the project lacks are taken from `photos`, for gold alone.
     """
+    kind = kind_of(file)
+    if kind == "panoptic" or (kind == "cocoa") != (project.workflow == "amodal"):
+        needed = "COCOA" if project.workflow == "amodal" else "COCO or LVIS instances"
+        raise InputError(f"Gold for this project comes from a {needed} file, which {file.name} is not.")
+    if kind == "cocoa":
+        return _add_cocoa(project, file, photos, on_progress)
     instances = read_instances(file)
     if len(instances.images) > MOST_IMAGES:
         raise InputError(f"{file.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
@@ -53,6 +61,25 @@ def add_file(
         for bad in instances.bad_records + matches.refused + matches.missing
     ] + added.refused
     return added
+
+
+def _add_cocoa(project: Project, file: Path, photos: Path | None, on_progress: Progress | None) -> AddedGold:
+    read = read_scenes(file)
+    matches = match_images(
+        project, [read.images[id] for id in list(read.scenes)[:MOST_IMAGES]], photos, in_dataset=False
+    )
+    added = add_scenes(project, {image: read.scenes[id] for id, image in matches.images.items()}, on_progress)
+    added.refused = [
+        f"{bad.kind} {bad.id}: {bad.reason}" for bad in read.bad_records + matches.refused + matches.missing
+    ]
+    return added
+
+
+def add_scenes(
+    project: Project, scenes: Mapping[Image, list[Region]], on_progress: Progress | None = None
+) -> AddedGold:
+    found = {image: Trusted(image.width, image.height, regions=regions) for image, regions in scenes.items()}
+    return add_trusted(project, found, Gold.Source.FILE, on_progress)
 
 
 def add_instances(
@@ -94,7 +121,7 @@ def add_instances(
             if parts[category] <= unmerged
         }
         trusted.complete, trusted.absent = known & set(trusted.by_category), known - set(trusted.by_category)
-    added = _add(
+    added = add_trusted(
         project, {matches.images[id]: trusted for id, trusted in found.items()}, Gold.Source.FILE, on_progress
     )
     added.refused = refused
@@ -104,7 +131,7 @@ def add_instances(
 @transaction.atomic
 def begin_authoring(project: Project, count: int = USUAL_IMAGES) -> int:
     """Set a random sample of unstarted images aside for the leads. Each becomes gold when they finish it."""
-    if not project.vocabulary_size():
+    if not is_ready(project):
         raise InputError("Add a vocabulary first.")
     waiting = project.sheets.filter(status=Sheet.Status.WAITING, searched_through=0).order_by("shuffle")
     sheets = list(waiting.select_for_update(no_key=True, skip_locked=True)[:count])
@@ -153,8 +180,13 @@ def _promote(job: Job) -> dict[str, Any]:
         found[id].objects.append(TrustedObject(category_id, segmentation))
     for id, category_id in Negative.objects.filter(sheet__in=sheets).values_list("sheet", "category"):
         found[id].absent.add(category_id)
-    if by_lead:
-        # A crowd's search establishes no absence. A lead's does.
+    for id, regions in scenes_of([id for id, sheet in sheets.items() if sheet.layered]).items():
+        completes = project.workflow != "amodal"
+        found[id].regions = (
+            regions if completes else [replace(region, instance_id=None) for region in regions]
+        )
+    if by_lead or "box" in project.stage_names:
+        # A crowd's spotting establishes no absence. A lead's does, and what stands out is what people box.
         numbers = dict(project.categories.filter(merged_into=None).values_list("id", "number"))
         for id, sheet in sheets.items():
             found[id].absent |= {each for each, number in numbers.items() if number <= sheet.searched_through}
@@ -163,10 +195,10 @@ def _promote(job: Job) -> dict[str, Any]:
         if pair.exhaustive:
             found[pair.sheet_id].complete.add(pair.category_id)
     source = Gold.Source.LEAD if by_lead else Gold.Source.PROMOTED
-    return vars(_add(project, {sheets[id].image: trusted for id, trusted in found.items()}, source))
+    return vars(add_trusted(project, {sheets[id].image: trusted for id, trusted in found.items()}, source))
 
 
-def _add(
+def add_trusted(
     project: Project, found: Mapping[Image, Trusted], source: Gold.Source, on_progress: Progress | None = None
 ) -> AddedGold:
     vocabulary = set(project.categories.filter(merged_into=None).values_list("id", flat=True))
@@ -175,6 +207,7 @@ def _add(
     added = AddedGold()
     for done, (image, trusted) in enumerate(found.items(), 1):
         trusted.smallest_object = project.smallest_object
+        trusted.boxed = "box" in project.stage_names
         trusted.searched = vocabulary <= trusted.absent | set(trusted.by_category)
         decoys = sorted(trusted.absent & seen or trusted.absent)
         trusted.decoys = Random(image.sha256).sample(decoys, min(len(decoys), 10))

@@ -157,6 +157,7 @@ class Migration(migrations.Migration):
                 ("paused", models.BooleanField(default=False)),
                 ("positive_rates", models.JSONField(default=dict)),
                 ("gold_stages", models.JSONField(default=list)),
+                ("completes_masks", models.BooleanField(default=False)),
             ],
             bases=("annotation.dataset",),
         ),

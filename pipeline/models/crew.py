@@ -8,6 +8,7 @@ from django.db import models
 
 from annotation.models import Dataset, Replica, Sheet
 from pipeline.rules import Rules, rules_named
+from pipeline.workflows import AMODAL, WORKFLOWS
 
 
 class Project(Dataset):
@@ -24,12 +25,19 @@ class Project(Dataset):
     # The stages that have active gold, so that a claim need not look.
     gold_stages = models.JSONField(default=list)
 
+    # Whether its masks have been sent on for amodal completion.
+    completes_masks = models.BooleanField(default=False)
+
     # True only on the copy that `as_author` makes.
     authoring = False
 
     @cached_property
     def rules(self) -> Rules:
         return rules_named(self.rules_name, self.thresholds)
+
+    @property
+    def stage_names(self) -> tuple[str, ...]:
+        return WORKFLOWS[self.workflow] + (AMODAL if self.completes_masks else ())
 
     def as_author(self) -> "Project":
         """The project as it runs for a lead who is making gold: their word is final."""

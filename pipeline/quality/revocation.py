@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from msgspec import Struct
 
 from annotation.errors import InputError
-from annotation.models import Mask, Pair, Sheet
+from annotation.models import Mask, Sheet
 from pipeline import jobs, sql
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, record, refresh_sheets, settle
@@ -20,9 +20,8 @@ from pipeline.models import Answer, Gold, Job, Member, Project, Question
 from pipeline.projects import remove
 from pipeline.quality.routing import Book
 from pipeline.sampling import sample_soon
-from pipeline.stages import STAGES
+from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage, Decision, Vote
-from pipeline.stages.pairs import advance
 from pipeline.stages.votes import votes_on
 
 REVOKE = "revoke"
@@ -61,7 +60,7 @@ def preview(member: Member) -> Effect:
     counts: dict[str, Counter[str]] = {name: Counter() for name in STAGES}
     images, masks = set(), 0
     for batch in in_batches(_counted(member).values_list("question__sheet", flat=True)):
-        for stage in STAGES.values():
+        for stage in workflow_of(member.project):
             affected = _affected(member, stage, member.project.questions.filter(sheet__in=batch))
             counts[stage.name].update(
                 answers=len(affected.revoked), kept=len(affected.kept), reopened=len(affected.reopened)
@@ -134,13 +133,14 @@ def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet]) -> N
     locked = project.questions.filter(sheet__in=sheets).select_for_update(of=("self",), no_key=True)
     reopened = set()
     # Latest stage first: what was built on an answer is taken down before the answer is.
-    for stage in reversed(STAGES.values()):
+    for stage in reversed(workflow_of(project)):
         affected = _affected(member, stage, locked)
         if affected.questions:
             _withdraw(project, member, affected)
             reopened |= {question.sheet.image_id for question in affected.reopened}
     sheet_ids = [sheet.id for sheet in sheets]
-    post(project, advance(project, Pair.objects.filter(sheet__in=sheet_ids).values_list("id", flat=True)))
+    for stage in workflow_of(project):
+        post(project, stage.resume(project, sheet_ids))
     refresh_sheets(project, sheet_ids)
     retire(project, project.gold.filter(source=Gold.Source.PROMOTED, question__sheet__image__in=reopened))
 

@@ -13,7 +13,7 @@ from pipeline.models import Answer, Member, Standing
 from pipeline.quality.estimates import Tally
 from pipeline.quality.routes import pause_reason
 from pipeline.quality.routing import Book, publish
-from pipeline.stages import STAGES, stages_under
+from pipeline.stages import STAGES, stages_of
 
 
 class StandingReport(Struct):
@@ -41,7 +41,7 @@ def standings_of(member: Member) -> list[StandingReport]:
     """One per stage in use. Prefetch `standings` when listing many members."""
     stored = {standing.stage: standing for standing in member.standings.all()}
     reports = []
-    for stage in stages_under(member.project.rules):
+    for stage in stages_of(member.project):
         standing = stored.get(stage.name) or Standing(trusted=False)
         tally = msgspec.convert(standing.tally, Tally)
         reports.append(

@@ -3,25 +3,20 @@
 import random
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from msgspec import Struct
 
 from annotation.errors import InputError
-from annotation.formats import Instances, read_instances
-from annotation.matching import Matches, match
 from annotation.models import Sheet
-from pipeline.gold.sources import add_instances
-from pipeline.models import Project
 from pipeline.projects import create_project
 from pipeline.rules import rules_named
 from pipeline.simulation.crew import Crew
 from pipeline.simulation.crowds import hire
-from pipeline.simulation.score import Score, score
-from pipeline.simulation.truth import scenes_from
-from pipeline.stages import stages_under
+from pipeline.simulation.score import Score, score, score_scenes
+from pipeline.simulation.stocking import STOCKERS
+from pipeline.stages import stages_of
 
 USUAL_WORKERS = 20
 MOST_WORKERS = 1000
@@ -70,21 +65,18 @@ def simulate(
             f"The “{rules}” rules can be simulated with {smallest_crew} to {MOST_WORKERS} workers."
         )
     skills = hire(crowd, workers, Random(seed))
-    truth = read_instances(truth_file)
     project = create_project(name, workflow=workflow, rules=rules, simulated=True, seed=seed)
     try:
-        matches = match(project, truth, photo_folder)
-        gold_images = _set_gold_aside(project, truth, matches, gold)
+        stock = STOCKERS[workflow](project, truth_file, photo_folder, gold)
     except InputError:
         project.delete()
         raise
     # The engine draws gold from this generator.
     random.seed(seed)
-    scenes = scenes_from(truth, matches)
-    crew = Crew(project, scenes, skills, seed)
+    crew = Crew(project, stock.scenes, skills, seed)
     images = project.sheets.count()
     crew.finish(lambda: on_progress(project.sheets.filter(status=Sheet.Status.FINISHED).count(), images))
-    stages = [stage.name for stage in stages_under(project.rules)]
+    stages = [stage.name for stage in stages_of(project)]
     paused = set(project.members.filter(standings__pause_reason__gt="").values_list("user", flat=True))
     return Simulation(
         project=project.name,
@@ -94,25 +86,14 @@ def simulate(
         workers=workers,
         seed=seed,
         images=images,
-        gold_images=gold_images,
-        images_without_photo=len(matches.missing),
-        bad_records=[f"{bad.kind} {bad.id}: {bad.reason}" for bad in truth.bad_records + matches.refused],
+        gold_images=stock.gold_images,
+        images_without_photo=stock.missing,
+        bad_records=[f"{bad.kind} {bad.id}: {bad.reason}" for bad in stock.bad_records],
         answers=crew.answers.total(),
         answers_by_stage={name: crew.answers[name] for name in stages},
         modelled_seconds=round(sum(crew.seconds.values()), 1),
         modelled_seconds_by_stage={name: round(crew.seconds[name], 1) for name in stages},
         hired=Counter(skill.name for skill in skills),
         paused=Counter(worker.skill.name for worker in crew.workers if worker.user_id in paused),
-        quality=score(project, scenes),
+        quality=score_scenes(project, stock.scenes) if workflow == "amodal" else score(project, stock.scenes),
     )
-
-
-def _set_gold_aside(project: Project, truth: Instances, matches: Matches, share: float) -> int:
-    """Make gold of a share of the images, and take them out of the dataset."""
-    count = round(share * len(matches.images))
-    if count >= len(matches.images):
-        raise InputError("That share of gold would leave no image to annotate.")
-    chosen = dict(Random(project.seed).sample(list(matches.images.items()), count))
-    project.sheets.filter(image__in=chosen.values()).delete()
-    add_instances(project, truth, replace(matches, images=chosen))
-    return count

@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from annotation import geometry
 from annotation.formats import Instances
 from annotation.matching import Matches
+from annotation.scenes import Region
 from pipeline.stages.gold import widest_disc
 
 
@@ -25,6 +26,11 @@ class TrueObject:
     def shape(self) -> BaseGeometry:
         return geometry.to_shapely(self.segmentation)
 
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        left, top, right, bottom = self.shape.bounds
+        return left, top, right - left, bottom - top
+
 
 @dataclass
 class Scene:
@@ -34,6 +40,8 @@ class Scene:
     # By the project's category ids.
     objects: dict[int, list[TrueObject]] = field(default_factory=dict)
     not_exhaustive: set[int] = field(default_factory=set)
+    # The amodal truth, nearest first.
+    regions: list[Region] = field(default_factory=list)
     _middles: dict[TrueObject, tuple[float, float, float]] = field(default_factory=dict)
 
     @cached_property

@@ -13,16 +13,20 @@ from annotation.measures import overlap
 from pipeline.engine.messages import Submission, Task
 from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
 from pipeline.rules import Rules
-from pipeline.simulation import crowds
+from pipeline.simulation import crowds, scenes
 from pipeline.simulation.crowds import Skill
 from pipeline.simulation.truth import Scene, TrueObject
+from pipeline.stages.box import BoxView, box_iou
 from pipeline.stages.gold import near_middle
 from pipeline.stages.look import MOST_MISSED, LookAnswer, LookView
 from pipeline.stages.mark import MarkAnswer, MarkView
 from pipeline.stages.masks import ShownMask
 from pipeline.stages.messages import Message, Point, Spot
 from pipeline.stages.negative import NegativeAnswer, NegativeView
+from pipeline.stages.order import OrderView
 from pipeline.stages.recall import MOST_MISSING, RecallAnswer, RecallView
+from pipeline.stages.review import ReviewView
+from pipeline.stages.scene import SceneView
 from pipeline.stages.segment import AlreadyOutlined, Outline, SegmentAnswer, SegmentView, WrongCategory
 from pipeline.stages.spot import SpotAnswer, SpotView
 from pipeline.stages.verify import VerifyAnswer, VerifyView
@@ -61,6 +65,14 @@ class Worker:
                 answer, seconds = self.negative(view, scene, category)
             case LookView() as view:
                 answer, seconds = self.look(view, scene)
+            case BoxView():
+                answer, seconds = scenes.box(self, scene)
+            case SceneView() as view:
+                answer, seconds = scenes.draw_scene(self, view, scene)
+            case ReviewView() as view:
+                answer, seconds = scenes.review(self, view, scene)
+            case OrderView() as view:
+                answer, seconds = scenes.order(self, view, scene)
         return Submission(task.assignment, answer, seconds)
 
     def spot(self, view: SpotView, scene: Scene) -> Timed:
@@ -68,15 +80,15 @@ class Worker:
         spots = [
             Spot(category, self._click(self.random.choice(seen), scene, category))
             for category, objects in scene.objects.items()
-            if category not in known and (seen := self._noticed(objects, scene))
+            if category not in known and (seen := self.noticed(objects, scene))
         ]
-        if self._slips():
+        if self.slips():
             spots.append(Spot(self.random.choice(self.vocabulary), self._anywhere(scene)))
         return SpotAnswer(spots), crowds.SPOTTING_RUN_SECONDS / self.rules.spot_workers
 
     def mark(self, view: MarkView, scene: Scene, category: int) -> Timed:
         spotted = _objects_at(view.spotted, scene.objects.get(category, []))
-        if not self._vote(bool(spotted), "fits", scene, self.vocabulary.index(category)):
+        if not self.vote(bool(spotted), "fits", scene, self.vocabulary.index(category)):
             return MarkAnswer(fits=False), crowds.MARKING_SECONDS
         if view.so_far is not None:
             return self._mark_in_turn(view.so_far, scene, category)
@@ -84,8 +96,8 @@ class Worker:
         given = [each for each in spotted if not each.crowd][:1]
         points = [view.spotted] if given or not spotted else []
         others = [each for each in scene.ordinary(category) if each not in given]
-        points += [self._click(each, scene, category) for each in self._noticed(others, scene)]
-        if self._slips():
+        points += [self._click(each, scene, category) for each in self.noticed(others, scene)]
+        if self.slips():
             points.append(self._anywhere(scene))
         return MarkAnswer(True, points), crowds.MARKING_SECONDS + crowds.CLICK_SECONDS * len(points)
 
@@ -98,15 +110,15 @@ class Worker:
             if meant:
                 covered.add(meant)
             # As at stage 3: turning down a real object means failing to make it out.
-            stays = self._noticed([meant], scene) if meant else self._vote(False, "dispute", scene, point)
+            stays = self.noticed([meant], scene) if meant else self.vote(False, "dispute", scene, point)
             if not stays:
                 disputed.append(point)
         unmarked = [each for each in scene.ordinary(category) if each not in covered]
         added = [
             self._click(each, scene, category)
-            for each in self._noticed(unmarked, scene, crowds.OVERLOOKED_IN_TURN)
+            for each in self.noticed(unmarked, scene, crowds.OVERLOOKED_IN_TURN)
         ]
-        if self._slips():
+        if self.slips():
             added.append(self._anywhere(scene))
         clicks = crowds.CLICK_SECONDS * (len(added) + len(disputed))
         return MarkAnswer(
@@ -114,10 +126,10 @@ class Worker:
         ), crowds.MARKING_SECONDS + clicks + crowds.REVIEW_POINT_SECONDS * len(so_far)
 
     def segment(self, view: SegmentView, scene: Scene, category: int) -> Timed:
-        here = _objects_at(view.marked, scene.ordinary(category))
+        here = _objects_meant(view, scene.ordinary(category))
         item = here[0].id if here else view.marked
         # Turning down a real object means failing to make it out. Turning down a false one is a judgement.
-        confirmed = self._noticed(here[:1], scene) if here else self._vote(False, "confirm", scene, item)
+        confirmed = self.noticed(here[:1], scene) if here else self.vote(False, "confirm", scene, item)
         if not confirmed:
             return SegmentAnswer(WrongCategory()), crowds.VOTE_SECONDS
         if not here:
@@ -125,20 +137,20 @@ class Worker:
             return self._outline(shapely.Point(view.marked.x, view.marked.y).buffer(size, quad_segs=3))
         target = here[0]
         repeated = _masks_by_object(view.others, scene, category).get(target)
-        if repeated and self._vote(True, "repeat", scene, item):
+        if repeated and self.vote(True, "repeat", scene, item):
             return SegmentAnswer(AlreadyOutlined(repeated.label)), crowds.VOTE_SECONDS
         if self.skill.draws_well == 1:
             return self._outline(target.shape)
-        if self._succeeds(self.skill.draws_well, "draw", scene, item):
+        if self.succeeds(self.skill.draws_well, "draw", scene, item):
             return self._outline(unsteady(target.shape, self.random))
         neighbours = [each.shape for each in scene.ordinary(category) if each is not target]
         return self._outline(flawed(target.shape, neighbours, scene.frame, self.random)[0])
 
     def verify(self, view: VerifyView, scene: Scene, category: int) -> Timed:
         drawn = geometry.to_shapely(view.mask.rings)
-        target = next(iter(_objects_at(view.marked, scene.ordinary(category))), None)
+        target = next(iter(_objects_meant(view, scene.ordinary(category))), None)
         good = target is not None and overlap(drawn, target.shape) >= GOOD_IOU
-        if self._vote(good, "verify", scene, view.mask.label):
+        if self.vote(good, "verify", scene, view.mask.label):
             return VerifyAnswer(True), crowds.VOTE_SECONDS
         reason: Reason = (
             "wrong_object" if not target else "spill" if drawn.area > target.shape.area else "missing_part"
@@ -147,17 +159,17 @@ class Worker:
 
     def recall(self, view: RecallView, scene: Scene, category: int) -> Timed:
         bare = _without_mask(view.masks, scene, category)
-        complete = self._vote(
+        complete = self.vote(
             not bare and scene.can_be_complete(category), "recall", scene, self.vocabulary.index(category)
         )
         if complete or not view.point_out:
             return RecallAnswer(complete), crowds.RECALL_SECONDS
-        missing = self._point_out(self._noticed(bare, scene) or bare[:1], scene, category)[:MOST_MISSING]
+        missing = self._point_out(self.noticed(bare, scene) or bare[:1], scene, category)[:MOST_MISSING]
         return RecallAnswer(False, missing), crowds.RECALL_SECONDS + crowds.CLICK_SECONDS * len(missing)
 
     def negative(self, view: NegativeView, scene: Scene, category: int) -> Timed:
         there = category in scene.objects or category in scene.not_exhaustive
-        present = self._vote(there, "present", scene, self.vocabulary.index(category))
+        present = self.vote(there, "present", scene, self.vocabulary.index(category))
         if not present or not view.point_out:
             return NegativeAnswer(present), crowds.VOTE_SECONDS
         clicks = self._point_out(scene.objects.get(category, [])[:1], scene, category)
@@ -173,9 +185,9 @@ class Worker:
                     [named.mask for named in view.masks if named.category == category], scene, category
                 )
             ]
-            for each in self._noticed(bare, scene, crowds.OVERLOOKED_IN_TURN)
+            for each in self.noticed(bare, scene, crowds.OVERLOOKED_IN_TURN)
         ][: MOST_MISSED - 1]
-        if self._slips():
+        if self.slips():
             spots.append(Spot(self.random.choice(self.vocabulary), self._anywhere(scene)))
         return LookAnswer(spots), crowds.RECALL_SECONDS + crowds.REVIEW_POINT_SECONDS * len(
             view.masks
@@ -190,17 +202,17 @@ class Worker:
     def _outline(self, shape: BaseGeometry) -> Timed:
         return SegmentAnswer(Outline(geometry.parts_of(bridged_rings(shape)))), crowds.POLYGON_SECONDS
 
-    def _succeeds(self, chance: float, act: str, scene: Scene, item: object) -> bool:
+    def succeeds(self, chance: float, act: str, scene: Scene, item: object) -> bool:
         return crowds.succeeds(chance, (self.seed, act, scene.name, item), self.random)
 
-    def _vote(self, truth: bool, act: str, scene: Scene, item: object) -> bool:
-        return truth == self._succeeds(self.skill.votes_right, act, scene, item)
+    def vote(self, truth: bool, act: str, scene: Scene, item: object) -> bool:
+        return truth == self.succeeds(self.skill.votes_right, act, scene, item)
 
-    def _noticed(self, objects: Sequence[TrueObject], scene: Scene, overlooks: float = 1) -> list[TrueObject]:
+    def noticed(self, objects: Sequence[TrueObject], scene: Scene, overlooks: float = 1) -> list[TrueObject]:
         chance = 1 - overlooks * (1 - self.skill.notices)
-        return [each for each in objects if self._succeeds(chance, "notice", scene, each.id)]
+        return [each for each in objects if self.succeeds(chance, "notice", scene, each.id)]
 
-    def _slips(self) -> bool:
+    def slips(self) -> bool:
         """Whether this pass includes a click on something that is not there."""
         return self.random.random() > self.skill.votes_right
 
@@ -209,6 +221,13 @@ class Worker:
 
     def _click(self, target: TrueObject, scene: Scene, category: int) -> Point:
         return near_middle(scene.middle(target, category), self.random)
+
+
+def _objects_meant(view: SegmentView | VerifyView, objects: Sequence[TrueObject]) -> list[TrueObject]:
+    if not view.box:
+        return _objects_at(view.marked, objects)
+    likeness = {each: box_iou(view.box, each.box) for each in objects}
+    return sorted((each for each in objects if likeness[each] > 0.3), key=likeness.__getitem__, reverse=True)
 
 
 def _objects_at(point: Point, objects: Sequence[TrueObject]) -> list[TrueObject]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
+from annotation.models import Sheet
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import VOTING, Bar
 from pipeline.rules import Rules
@@ -49,7 +50,6 @@ class Stage(ABC, Generic[V, A]):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    number: ClassVar[int]
     view_type: type[V]
     answer_type: type[A]
     # The fields of `Rules` that `decide` reads. They are recorded with each decision.
@@ -60,6 +60,8 @@ class Stage(ABC, Generic[V, A]):
     holds_image: ClassVar[bool] = True
     # Whether a question's author may answer it when nobody else can.
     author_as_last_resort: ClassVar[bool] = False
+    # As a workflow's first stage, whether it must wait for the lead's vocabulary.
+    needs_vocabulary: ClassVar[bool] = True
     # Whether its tasks are quick enough to come a dozen at a time.
     in_galleries: ClassVar[bool] = False
     # What gold accuracy is good enough here.
@@ -69,6 +71,16 @@ class Stage(ABC, Generic[V, A]):
     judges: ClassVar[tuple[str, str] | None] = None
 
     # Asking
+
+    def prepare(self, project: Project) -> None:
+        """As a workflow's first stage, give a new project what it needs."""
+
+    def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
+        """As a workflow's first stage, the questions that start a sheet.
+
+        `through` is the last category's number.
+        """
+        return []
 
     def is_used(self, rules: Rules) -> bool:
         return True
@@ -134,6 +146,10 @@ class Stage(ABC, Generic[V, A]):
 
         Withdraw those that no longer matter.
         """
+
+    def resume(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        """After a revocation, work out from stored rows what these sheets need at this stage and the next."""
+        return []
 
     # Gold
 

@@ -12,8 +12,9 @@ from shapely.geometry.base import BaseGeometry
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
 from annotation.models import Mask
+from annotation.scenes import Region
 from pipeline.stages.masks import ShownMask, shown
-from pipeline.stages.messages import Message, Point
+from pipeline.stages.messages import Box, Message, Point
 
 # Nobody is marked down over an object smaller than this.
 FAIR_AREA = 200
@@ -43,6 +44,10 @@ class Trusted:
     # Whether every category of the vocabulary is known to be either present or absent.
     searched: bool = False
     smallest_object: int = 0
+    # Whether the project's objects are boxed, not clicked.
+    boxed: bool = False
+    # Its amodal scene, nearest first, if it has one.
+    regions: list[Region] = field(default_factory=list)
     # Absent categories that other trusted images hold, which makes them natural things to ask about.
     decoys: list[int] = field(default_factory=list)
 
@@ -70,6 +75,19 @@ class Trusted:
         others = [each.shape for each in self.by_category[target.category] if each is not target]
         return near_middle(widest_disc(target.shape.intersection(self.frame), others), random)
 
+    def as_marked(self, at: Point, mask: ShownMask) -> tuple[Point, Box | None]:
+        if not self.boxed:
+            return at, None
+        x, y, width, height = mask.bbox
+        # Workers' boxes are never exact.
+        x, y, width, height = (
+            max(x - 1.3, 0),
+            max(y - 0.9, 0),
+            round(width * 1.02, 2),
+            round(height * 1.02, 2),
+        )
+        return Point(x + width / 2, y + height / 2), (round(x, 2), round(y, 2), width, height)
+
     def show(self, shape: BaseGeometry) -> ShownMask:
         """A shape exactly as it would be shown had a worker drawn it."""
         drawn = geometry.make_shape(geometry.parts_of(bridged_rings(shape)), self.width, self.height)
@@ -92,6 +110,8 @@ class Key(Struct, omit_defaults=True):
     absent: list[int] = []
     # Whether the view and the objects sought are all that there is.
     complete: bool = False
+    # The image's width and height.
+    size: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class LookAnswer(Message, tag="look"):
 
 
 class LastLook(Stage[LookView, LookAnswer]):
-    name, title, number = "look", "Take a last look", 7
+    name, title = "look", "Take a last look"
     view_type, answer_type = LookView, LookAnswer
     thresholds = ()
     cautious_outcome = "unseen"

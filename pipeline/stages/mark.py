@@ -48,7 +48,7 @@ class MarkAnswer(Message, tag="mark"):
 
 
 class Marking(Stage[MarkView, MarkAnswer]):
-    name, title, number = "mark", "Mark instances", 2
+    name, title = "mark", "Mark instances"
     view_type, answer_type = MarkView, MarkAnswer
     thresholds = ("mark_workers", "mark_in_turn", "mark_unchanged", "mark_denials")
     cautious_outcome = "unknown"

@@ -10,6 +10,8 @@ from annotation.errors import InputError
 from annotation.models import Image
 
 CategoryId = Annotated[int, Meta(ge=1, le=2**53)]
+# x, y, width, height
+Box = tuple[float, float, float, float]
 
 
 class Message(Struct, tag_field="stage", forbid_unknown_fields=True):

@@ -33,7 +33,7 @@ class NegativeAnswer(Message, tag="negative"):
 
 
 class RulingOut(Stage[NegativeView, NegativeAnswer]):
-    name, title, number = "negative", "Confirm absence", 6
+    name, title = "negative", "Confirm absence"
     view_type, answer_type = NegativeView, NegativeAnswer
     thresholds = ("negative_votes",)
     cautious_outcome = "unknown"

@@ -90,8 +90,8 @@ def advance(project: Project, pair_ids: Iterable[int | None]) -> list[Question]:
     for work in works:
         failed += _fail_hopeless(work, project.rules)
         needed = [*_marking(work), *_outlining(work)]
-        needed += _conclude(work, busy=bool(needed))
-        changed += _differences(work, needed)
+        needed += _conclude(work, busy=bool(needed), checks_recall="recall" in project.stage_names)
+        changed += differences(work.questions.values(), needed)
     sql.save(failed)
     sql.save([work.pair for work in works])
     return changed
@@ -141,7 +141,7 @@ def _outlining(work: PairWork) -> Iterator[Question]:
         )
 
 
-def _conclude(work: PairWork, *, busy: bool) -> list[Question]:
+def _conclude(work: PairWork, *, busy: bool, checks_recall: bool) -> list[Question]:
     """Set the pair's status and exhaustive flag. Return its recall question, if the time for it has come."""
     pair = work.pair
     pair.status = _status(work)
@@ -151,6 +151,9 @@ def _conclude(work: PairWork, *, busy: bool) -> list[Question]:
     failed = any(instance.status == Instance.Status.FAILED for instance in work.instances)
     if failed or not work.accepted or any(mask.crowd for mask in work.accepted):
         pair.exhaustive = False
+        return []
+    if not checks_recall:
+        pair.exhaustive = True
         return []
     recall = work.question("recall", work.recall_key)
     if recall.state == Question.State.SETTLED:
@@ -172,13 +175,14 @@ def _status(work: PairWork) -> str:
     return Pair.Status.SAMPLED_OUT if work.pair.status == Pair.Status.SAMPLED_OUT else Pair.Status.SPOTTED
 
 
-def _differences(work: PairWork, needed: list[Question]) -> Iterator[Question]:
+def differences(existing: Iterable[Question], needed: list[Question]) -> Iterator[Question]:
+    """The questions to open or reopen so that all that are needed are there, and the rest to withdraw."""
     for question in needed:
         if question.pk is None or question.state == Question.State.WITHDRAWN:
             question.state = Question.State.OPEN
             yield question
     needed_ids = {question.pk for question in needed}
-    for question in work.questions.values():
+    for question in existing:
         if question.pk not in needed_ids and question.state in Question.UNSETTLED:
             question.state = Question.State.WITHDRAWN
             yield question

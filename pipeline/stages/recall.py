@@ -32,7 +32,7 @@ class RecallAnswer(Message, tag="recall"):
 
 
 class Recalling(Stage[RecallView, RecallAnswer]):
-    name, title, number = "recall", "Check for missed objects", 5
+    name, title = "recall", "Check for missed objects"
     view_type, answer_type = RecallView, RecallAnswer
     thresholds = (
         "recall_agreeing",

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Annotated, cast
 
@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from annotation import geometry
 from annotation.errors import InputError
 from annotation.measures import boundary_quality, overlap
-from annotation.models import Instance, Mask
+from annotation.models import Instance, Mask, Pair
 from pipeline import sql
 from pipeline.flaws import GOOD_IOU, Reason, flawed
 from pipeline.models import Project, Question
@@ -28,7 +28,7 @@ from pipeline.stages.masks import (
     reopen_instances,
     shown,
 )
-from pipeline.stages.messages import Message, Point
+from pipeline.stages.messages import Box, Message, Point
 from pipeline.stages.pairs import advance, retire_questions, verify_question
 from pipeline.stages.sightings import Sighting, current_categories, follow_up
 from pipeline.stages.verify import reasons_against
@@ -44,6 +44,9 @@ class SegmentView(Message, tag="segment"):
     # The masks of the category's other objects in this image, accepted or waiting for verification.
     others: list[ShownMask]
     rejected: Rejection | None
+    box: Annotated[
+        Box | None, Meta(description="Around the object, if it was boxed. `marked` is then only its centre.")
+    ] = None
 
 
 class Result(Struct, tag_field="kind", forbid_unknown_fields=True):
@@ -88,7 +91,7 @@ GOOD_BOUNDARY = 0.55
 
 
 class Segmenting(Stage[SegmentView, SegmentAnswer]):
-    name, title, number = "segment", "Outline objects", 3
+    name, title = "segment", "Outline objects"
     view_type, answer_type = SegmentView, SegmentAnswer
     thresholds = ("objections",)
     cautious_outcome = "failed"
@@ -114,6 +117,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
                         m for m in standing if instances[m.instance_id].pair_id == instance.pair_id
                     ),
                     rejected=Rejection(shown(last_try), reasons[last_try.id]) if last_try else None,
+                    box=instance.box,
                 )
             )
         return views
@@ -230,18 +234,22 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
         Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
         retire_questions(Question.objects.filter(id__in=ids))
 
+    def resume(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        return advance(project, Pair.objects.filter(sheet__in=sheet_ids).values_list("id", flat=True))
+
     def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
         for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
             at, true, category = trusted.point_on(target, random), trusted.show(target.shape), target.category
             kin = [each for each in trusted.by_category[category] if each is not target]
             done = some(kin, random.randint(0, len(kin)), random)
             rejected = None
+            at, box = trusted.as_marked(at, true)
             if random.random() < 0.2:
                 bad, reason = flawed(target.shape, [each.shape for each in kin], trusted.frame, random)
                 rejected = Rejection(trusted.show(bad), [reason])
             chance = random.random()
             if chance < 0.1:
-                view = SegmentView(at, trusted.show_all([*done, target]), None)
+                view = SegmentView(at, trusted.show_all([*done, target]), None, box)
                 yield GoldItem(
                     target,
                     category,
@@ -263,7 +271,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
                 yield GoldItem(
                     target,
                     category,
-                    SegmentView(at, trusted.show_all(done), rejected),
+                    SegmentView(at, trusted.show_all(done), rejected, box),
                     solution,
                     Key(False, "This is the true outline.", [true]),
                     contested=rejected is not None,

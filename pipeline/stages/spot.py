@@ -56,13 +56,13 @@ class SpotAnswer(Message, tag="spot"):
 
 
 class Spotting(Stage[SpotView, SpotAnswer]):
-    name, title, number = "spot", "Spot categories", 1
+    name, title = "spot", "Spot categories"
     view_type, answer_type = SpotView, SpotAnswer
     thresholds = ("spot_runs", "spot_workers")
     cautious_outcome = "abandoned"
     bar = SEARCHING
 
-    def runs(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
+    def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
         """The questions that search a sheet for the categories it has not been searched for."""
         topic = uuid.uuid4()
         return [

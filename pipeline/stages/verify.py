@@ -16,7 +16,7 @@ from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.gold import GoldItem, Key, Trusted, some
 from pipeline.stages.masks import ShownMask, accept, reopen_instances, shown
-from pipeline.stages.messages import Message, Point
+from pipeline.stages.messages import Box, Message, Point
 from pipeline.stages.pairs import advance
 from pipeline.stages.voting import by_weight, first_to
 
@@ -32,6 +32,7 @@ WHY = {
 class VerifyView(Message, tag="verify"):
     marked: Point
     mask: ShownMask
+    box: Annotated[Box | None, Meta(description="Around the object, if it was boxed")] = None
 
 
 class VerifyAnswer(Message, tag="verify"):
@@ -40,7 +41,7 @@ class VerifyAnswer(Message, tag="verify"):
 
 
 class Verifying(Stage[VerifyView, VerifyAnswer]):
-    name, title, number = "verify", "Verify masks", 4
+    name, title = "verify", "Verify masks"
     view_type, answer_type = VerifyView, VerifyAnswer
     thresholds = (
         "verify_approvals",
@@ -59,7 +60,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[VerifyView]:
         return [
-            VerifyView(Point(mask.instance.x, mask.instance.y), shown(mask))
+            VerifyView(Point(mask.instance.x, mask.instance.y), shown(mask), mask.instance.box)
             for mask in sql.masks_of(questions)
         ]
 
@@ -126,10 +127,11 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
     def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
         for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
             at, true = trusted.point_on(target, random), trusted.show(target.shape)
+            at, box = trusted.as_marked(at, true)
             yield GoldItem(
                 target,
                 target.category,
-                VerifyView(at, true),
+                VerifyView(at, true, box),
                 VerifyAnswer(True),
                 Key(True, "This mask is good enough."),
             )
@@ -138,7 +140,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
             yield GoldItem(
                 target,
                 target.category,
-                VerifyView(at, trusted.show(bad)),
+                VerifyView(at, trusted.show(bad), box),
                 VerifyAnswer(False, [reason]),
                 Key(False, WHY[reason], [true]),
             )

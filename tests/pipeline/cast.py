@@ -18,11 +18,15 @@ from pipeline.engine.messages import Flag, Submission, WorkRequest
 from pipeline.models import Assignment, Gold, Member
 from pipeline.projects import configure, create_project, join
 from pipeline.stages import STAGES
+from pipeline.stages.box import BoxAnswer
+from pipeline.stages.drafts import SceneAnswer, SceneRegion
 from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot
 from pipeline.stages.negative import NegativeAnswer
+from pipeline.stages.order import OrderAnswer
 from pipeline.stages.recall import RecallAnswer
+from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import Outline, SegmentAnswer
 from pipeline.stages.spot import SpotAnswer
 from pipeline.stages.verify import VerifyAnswer
@@ -41,6 +45,14 @@ def square(at, half=10):
 
 def outline(at, half=10, **options):
     return SegmentAnswer(Outline([[square(at, half)]], **options))
+
+
+def box(at, half=10):
+    return (at.x - half, at.y - half, 2 * half, 2 * half)
+
+
+def region(name, at, half=25, **options):
+    return SceneRegion(name, False, [[square(at, half)]], **options)
 
 
 def stage_of(task):
@@ -78,10 +90,10 @@ class Person:
 class Cast:
     """`scenes` says what each image holds, in order, as {category name: [points]}."""
 
-    def __init__(self, rules="team", people=None, scenes=({"dog": [LEFT]},), **thresholds):
-        self.project = create_project(f"project-{next(serial)}", rules=rules)
+    def __init__(self, rules="team", people=None, scenes=({"dog": [LEFT]},), workflow="lvis", **thresholds):
+        self.project = create_project(f"project-{next(serial)}", rules=rules, workflow=workflow)
         configure(self.project, thresholds=thresholds)
-        self.add_categories("dog", "cat", "puppy")
+        self.add_categories(*["dog", "cat", "puppy"] * (workflow == "lvis"))
         self.scenes = {}
         self.add_images(*scenes)
         self.people = [Person(self.project) for _ in range(people or self.project.rules.smallest_crew)]
@@ -132,6 +144,20 @@ class Cast:
                 return RecallAnswer(len(task.view.masks) >= len(points))
             case "negative":
                 return NegativeAnswer(bool(points), next(iter(points), None))
+            case "box":
+                return BoxAnswer([box(at) for each in scene.values() for at in each])
+            case "scene":
+                whole = [region(name, at, 25) for name, each in scene.items() for at in each]
+                return SceneAnswer(task.view.regions or whole)
+            case "review":
+                return ReviewAnswer(True)
+            case "order":
+                names = list(scene)
+                return OrderAnswer(
+                    "first"
+                    if names.index(task.view.first.name) < names.index(task.view.second.name)
+                    else "second"
+                )
             case "look":
                 return LookAnswer([])
 

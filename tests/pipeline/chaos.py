@@ -1,12 +1,16 @@
 """Answers that are valid but arbitrary."""
 
+from pipeline.stages.box import BoxAnswer
+from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Spot
 from pipeline.stages.negative import NegativeAnswer
+from pipeline.stages.order import OrderAnswer
 from pipeline.stages.recall import RecallAnswer
+from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, WrongCategory
-from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, outline, stage_of
+from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, box, outline, region, stage_of
 
 PLACES = [LEFT, MIDDLE, RIGHT]
 
@@ -21,6 +25,19 @@ def any_answer(crowd, task, random):
                     for name in random.sample(list(crowd.ids), random.randint(0, 2))
                 }
             )
+        case "box":
+            return BoxAnswer([box(at) for at in random.sample(PLACES, random.choice([0, 2, 3]))])
+        case "scene":
+            return SceneAnswer(
+                [
+                    region(name, at, 40)
+                    for name, at in zip("abc", random.sample(PLACES, random.randint(0, 3)), strict=False)
+                ]
+            )
+        case "review":
+            return ReviewAnswer(mostly, [] if mostly else [Note("Look again")])
+        case "order":
+            return OrderAnswer(random.choice(["first", "second", None]))
         case "look":
             return LookAnswer(
                 [Spot(random.choice(list(crowd.ids.values())), random.choice(PLACES))] * (not mostly)

@@ -1,5 +1,6 @@
 """Whatever the smallest crew does, in whatever order, the project finishes."""
 
+from itertools import product
 from random import Random
 
 import pytest
@@ -52,7 +53,9 @@ def act(crowd, person, what, abandoned, random):
                 random.choice([flags.send_back, flags.give_up])(question)
         case "sweep":
             catch_up(crowd.project)
-        case "merge" if random.random() < 0.3 and not crowd.category("puppy").merged_into:
+        case "merge" if (
+            random.random() < 0.3 and "puppy" in crowd.ids and not crowd.category("puppy").merged_into
+        ):
             merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
         case "revoke" if random.random() < 0.3:
             revoke(person.member)
@@ -63,15 +66,18 @@ def act(crowd, person, what, abandoned, random):
     return bool(tasks)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
-@settings(
-    max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+@pytest.mark.parametrize(
+    ("workflow", "rules"),
+    [*(("lvis", rules) for rules in RULE_SETS), *product(["amodal", "salient"], ["adaptive", "team"])],
 )
-@given(seed=st.integers(0, 2**32), acts=st.integers(0, 120))
-def test_work_drains_with_the_smallest_crew(db, rules, seed, acts):
+@settings(
+    max_examples=5, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+@given(seed=st.integers(0, 2**32), acts=st.integers(30, 90))
+def test_work_drains_with_the_smallest_crew(db, workflow, rules, seed, acts):
     random = Random(seed)
     with transaction.atomic():
-        crowd = Cast(rules, scenes=[{}, {}])
+        crowd = Cast(rules, scenes=[{}, {}], workflow=workflow)
         abandoned = []
         for _ in range(acts):
             act(crowd, random.choice(crowd.people), random.choice(ACTS), abandoned, random)

@@ -33,7 +33,9 @@ def test_a_coco_file_gives_gold_of_both_kinds_at_every_stage(cast, tmp_path):
     added = add_gold(crowd, tmp_path)
 
     assert (added.images, added.refused) == (12, [])
-    assert set(sides(crowd)) == {(stage, easy) for stage in STAGES for easy in (True, False)}
+    assert set(sides(crowd)) == {
+        (stage, easy) for stage in crowd.project.stage_names for easy in (True, False)
+    }
     reasons = {
         gold.solution["reasons"][0] for gold in crowd.project.gold.filter(stage="verify", key__easy=False)
     }

@@ -17,7 +17,7 @@ from pipeline.engine.leases import release
 from pipeline.engine.messages import Submission
 from pipeline.models import Assignment
 from pipeline.progress import progress
-from pipeline.stages import stages_under
+from pipeline.stages import stages_of
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import APPROVE, LEFT, RIGHT, Cast, outline
 from tests.pipeline.chaos import any_answer
@@ -69,7 +69,7 @@ def test_32_racing_workers_keep_every_rule():
 
     assert progress(crowd.project).done
     assert audit(crowd.project) == []
-    for stage in stages_under(crowd.project.rules):
+    for stage in stages_of(crowd.project):
         counted = crowd.project.questions.filter(stage=stage.name, answers__counted=True).annotate(
             votes=Count("answers")
         )

@@ -1,0 +1,93 @@
+"""A scene as a worker drew it. It becomes part of the dataset only once it is accepted."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import msgspec
+from django.db.models import Q
+from msgspec import Meta, Struct
+
+from annotation import geometry
+from annotation.models import Mask
+from annotation.scenes import Region
+from pipeline.models import Answer, Question
+from pipeline.stages.messages import Message
+
+MOST_REGIONS = 200
+Text = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
+
+
+class SceneRegion(Struct, forbid_unknown_fields=True):
+    """`parts` is the whole outline, hidden parts included, as at stage 3.
+
+    It may run past the image's border.
+    """
+
+    name: Text
+    stuff: bool
+    parts: list[list[list[float]]]
+    source: Annotated[Text | None, Meta(description="The label of the visible mask that it completes")] = None
+
+    @property
+    def label(self) -> str:
+        return hashlib.blake2s(msgspec.json.encode(self.parts), digest_size=6).hexdigest()
+
+    def whole(self, width: int, height: int) -> Region:
+        return Region(
+            self.name, self.stuff, geometry.make_shape(self.parts, width, height, clip=False).segmentation
+        )
+
+    @classmethod
+    def showing(cls, region: Region) -> "SceneRegion":
+        parts = [
+            [[round(value, 2) for value in ring] for ring in part]
+            for part in geometry.parts_of(region.segmentation)
+        ]
+        return cls(region.name, region.stuff, parts)
+
+
+class Note(Struct, forbid_unknown_fields=True):
+    text: Text
+    region: Annotated[
+        Annotated[int, Meta(ge=0, lt=MOST_REGIONS)] | None,
+        Meta(description="Its index; null for the whole scene"),
+    ] = None
+
+
+class SceneAnswer(Message, tag="scene"):
+    regions: Annotated[list[SceneRegion], Meta(max_length=MOST_REGIONS, description="Nearest first")]
+
+
+class Draft(Struct):
+    id: int
+    author_id: int
+    regions: list[SceneRegion]
+
+
+def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:
+    """By sheet and round. A revoked one is there until it is redrawn, for tasks that still show it."""
+    answers = Answer.objects.filter(
+        Q(counted=True) | Q(revoked=True, question__counted=0),
+        question__sheet__in=set(sheet_ids),
+        question__stage="scene",
+    )
+    rows = answers.order_by("id").values_list("question__sheet", "question__round", "id", "member", "content")
+    return {
+        (sheet_id, round): Draft(id, member_id, msgspec.convert(content, SceneAnswer).regions)
+        for sheet_id, round, id, member_id, content in rows
+    }
+
+
+def visible_masks(questions: Sequence[Question]) -> dict[int, list[Mask]]:
+    """By sheet, the accepted masks that its scene completes. A scene drawn from nothing has none."""
+    found: dict[int, list[Mask]] = {question.sheet_id: [] for question in questions}
+    masks = Mask.objects.filter(
+        Q(instance__depth=None) | Q(round__gt=0),
+        instance__pair__sheet__in=found,
+        status=Mask.Status.ACCEPTED,
+        kind=Mask.Kind.VISIBLE,
+    )
+    for mask in masks.select_related("instance__pair__category").order_by("area", "id"):
+        found[mask.instance.pair.sheet_id].append(mask)
+    return found

@@ -1,0 +1,135 @@
+"""The amodal workflow's first stage: outline every region whole, name it, and order them all by depth."""
+
+import uuid
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+from typing import Annotated
+
+from msgspec import Meta
+
+from annotation import geometry
+from annotation.errors import InputError
+from annotation.formats.terms import Term, tidied
+from annotation.models import Mask, Sheet
+from annotation.scenes import overlaps, region_agreement
+from pipeline.models import Project, Question
+from pipeline.quality.estimates import DRAWING
+from pipeline.rules import Rules
+from pipeline.stages.base import AskMore, Decision, Stage, Vote
+from pipeline.stages.drafts import Draft, Note, SceneAnswer, SceneRegion, drafts_on, visible_masks
+from pipeline.stages.gold import GoldItem, Key, Trusted
+from pipeline.stages.masks import ShownMask, all_shown, label_of
+from pipeline.stages.messages import Message
+from pipeline.stages.review import Reviewing
+from pipeline.stages.scenes import SceneWork, advance_scenes, judge, load_scenes, notes_on_order
+from pipeline.stages.votes import votes_on
+
+MOST_OVERLAPS = 2000
+# People who annotate one scene agree at about 0.72.
+GOOD_AGREEMENT = 0.5
+
+
+class SceneView(Message, tag="scene"):
+    regions: Annotated[list[SceneRegion], Meta(description="What to start from, nearest first")] = []
+    notes: Annotated[list[Note], Meta(description="Why the scene was returned")] = []
+    fixed: Annotated[
+        bool, Meta(description="Complete and order the regions, but add, remove and rename none")
+    ] = False
+    visible: Annotated[list[ShownMask], Meta(description="The masks that the regions' `source` names")] = []
+
+
+class DrawingScenes(Stage[SceneView, SceneAnswer]):
+    name, title = "scene", "Draw scenes"
+    view_type, answer_type = SceneView, SceneAnswer
+    thresholds = ()
+    cautious_outcome = "abandoned"
+    bar = DRAWING
+    needs_vocabulary = False
+
+    def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
+        """An image's replicas share a topic, so that each is begun by somebody else."""
+        topic = uuid.uuid5(uuid.NAMESPACE_OID, f"scene:{sheet.image_id}")
+        return [Question(stage=self.name, sheet=sheet, key="1", topic=topic)]
+
+    def show(self, project: Project, questions: Sequence[Question]) -> list[SceneView]:
+        visible = visible_masks(questions)
+        returned = {question.sheet_id for question in questions if question.round > 1}
+        drafts, works = drafts_on(returned), load_scenes(returned)
+        reviews = votes_on(
+            Reviewing(),
+            [q for work in works.values() for q in work.questions.values() if q.stage == "review"],
+        )
+        views = []
+        for question in questions:
+            masks = visible[question.sheet_id]
+            view = SceneView([_as_region(mask) for mask in masks], [], bool(masks), all_shown(masks))
+            if draft := drafts.get((question.sheet_id, question.round - 1)):
+                work = works[question.sheet_id]
+                review = work.question("review", str(draft.id), question.round - 1)
+                view.notes = [note for vote in reviews.get(review.id, []) for note in vote.answer.notes]
+                view.notes += self._order_notes(work, draft, question.round - 1, project.rules)
+                # Its visible masks may have changed since, and then the scene starts afresh from them.
+                if {region.source for region in draft.regions} - {None} == set(map(label_of, masks)):
+                    view.regions = draft.regions
+                else:
+                    view.notes = []
+            views.append(view)
+        return views
+
+    def _order_notes(self, work: SceneWork, draft: Draft, round: int, rules: Rules) -> list[Note]:
+        disputed = judge(work, draft, round, rules).disputed
+        return notes_on_order(work, draft, disputed) if disputed else []
+
+    def check(self, project: Project, answers: Sequence[tuple[Question, SceneAnswer]]) -> None:
+        visible = visible_masks([question for question, _ in answers])
+        for question, answer in answers:
+            size, regions = (question.sheet.image.width, question.sheet.image.height), []
+            for number, region in enumerate(answer.regions, 1):
+                try:
+                    tidied(Term(region.name))
+                    regions.append(region.whole(*size))
+                except InputError as error:
+                    raise InputError(f"Region {number}: {error}") from error
+            if len({region.label for region in answer.regions}) < len(regions):
+                raise InputError("Two regions have the very same outline. Remove one.")
+            if len(overlaps(regions, *size)) > MOST_OVERLAPS:
+                raise InputError(
+                    f"More than {MOST_OVERLAPS:,} pairs of regions overlap. Join a dense group into one."
+                )
+            sources = [region.source for region in answer.regions]
+            if (visible[question.sheet_id] or any(sources)) and (
+                not sources or None in sources or len(set(sources)) < len(sources)
+            ):
+                raise InputError("Each region must complete a different one of the image's visible masks.")
+
+    def decide(self, votes: Sequence[Vote[SceneAnswer]], rules: Rules) -> str | AskMore:
+        return "drawn" if votes else AskMore(1)
+
+    def most_answers(self, rules: Rules) -> int:
+        return 1
+
+    def vertices(self, answer: SceneAnswer) -> int | None:
+        rings = [ring for region in answer.regions for part in region.parts for ring in part]
+        return sum(map(len, rings)) // 2 // len(answer.regions) if rings else None
+
+    def follow(self, project: Project, decisions: Sequence[Decision[SceneAnswer]]) -> list[Question]:
+        return advance_scenes(project, (decision.question.sheet_id for decision in decisions))
+
+    def resume(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        return advance_scenes(project, sheet_ids)
+
+    def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
+        if trusted.regions and not any(region.instance_id for region in trusted.regions):
+            solution = SceneAnswer([SceneRegion.showing(region) for region in trusted.regions])
+            yield GoldItem(
+                "image", None, SceneView(), solution, Key(False, "This is how the scene was drawn.")
+            )
+
+    def mark(self, answer: SceneAnswer, view: SceneView, solution: SceneAnswer, key: Key) -> bool:
+        drawn, true = ([region.whole(*key.size) for region in each.regions] for each in (answer, solution))
+        return region_agreement(drawn, true, *key.size) >= GOOD_AGREEMENT
+
+
+def _as_region(mask: Mask) -> SceneRegion:
+    category = mask.instance.pair.category
+    return SceneRegion(category.name, category.stuff, geometry.parts_of(mask.segmentation), label_of(mask))

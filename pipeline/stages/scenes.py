@@ -1,0 +1,157 @@
+"""What a sheet's scene needs next: a review, questions on its order, a redraw, or to be stored.
+
+Like `pairs.advance`, it works from stored rows alone, so it is right after any change.
+"""
+
+import graphlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from annotation import geometry
+from annotation.geometry.polygons import bridged_rings
+from annotation.layering import clear_scenes, store_scenes
+from annotation.models import Mask, Sheet
+from annotation.scenes import Region, overlaps
+from pipeline.models import Project, Question
+from pipeline.rules import Rules
+from pipeline.stages.drafts import Draft, Note, drafts_on, visible_masks
+from pipeline.stages.masks import label_of
+from pipeline.stages.pairs import differences
+from pipeline.workflows import AMODAL
+
+
+@dataclass
+class SceneWork:
+    sheet: Sheet
+    questions: dict[tuple[str, str], Question] = field(default_factory=dict)
+
+    def question(self, stage: str, key: str, round: int, author_id: int | None = None) -> Question:
+        new = Question(stage=stage, key=key, sheet=self.sheet, round=round, author_id=author_id)
+        return self.questions.get((stage, key)) or new
+
+    def verdicts(self, first: str, second: str) -> list[Question]:
+        """The settled questions on two outlines, in this round or an earlier one."""
+        return [
+            q for (_, key), q in self.questions.items() if key.startswith(f"{first}:{second}:") and q.outcome
+        ]
+
+    def overlapping(self, draft: Draft) -> list[tuple[int, int]]:
+        size = self.sheet.image.width, self.sheet.image.height
+        return overlaps([region.whole(*size) for region in draft.regions], *size)
+
+
+@dataclass
+class Verdict:
+    """On one draft. It is accepted if it neither waits nor is returned."""
+
+    waits_for: list[Question] = field(default_factory=list)
+    returned: bool = False
+    # Pairs of region indexes, nearer first, that the crowd sees the other way round.
+    disputed: list[tuple[int, int]] = field(default_factory=list)
+
+
+def load_scenes(sheet_ids: Iterable[int]) -> dict[int, SceneWork]:
+    work: dict[int, SceneWork] = {}
+    for question in Question.objects.filter(sheet__in=set(sheet_ids), stage__in=AMODAL).select_related(
+        "sheet__image"
+    ):
+        work.setdefault(question.sheet_id, SceneWork(question.sheet)).questions[
+            question.stage, question.key
+        ] = question
+    return work
+
+
+def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
+    if not rules.verify_approvals:
+        return Verdict()
+    review = work.question("review", str(draft.id), round, draft.author_id)
+    if review.state != Question.State.SETTLED:
+        return Verdict([review])
+    if review.outcome != "accepted":
+        return Verdict(returned=True)
+    asked = [
+        q
+        for q in work.questions.values()
+        if q.stage == "order" and q.round == round and q.state in Question.UNSETTLED
+    ]
+    if asked:
+        return Verdict(asked)
+    verdict = Verdict()
+    for near, far in work.overlapping(draft):
+        # The question shows the two in the order of their labels, which says nothing of depth.
+        first, second = sorted((draft.regions[near].label, draft.regions[far].label))
+        opposite = "second" if draft.regions[near].label == first else "first"
+        if any(question.outcome != opposite for question in work.verdicts(first, second)):
+            continue
+        question = work.question("order", f"{first}:{second}:{round}", round, draft.author_id)
+        if question.state == Question.State.SETTLED:
+            verdict.disputed.append((near, far))
+        else:
+            verdict.waits_for.append(question)
+    verdict.returned = bool(verdict.disputed) and not verdict.waits_for
+    return verdict
+
+
+def notes_on_order(work: SceneWork, draft: Draft, disputed: Sequence[tuple[int, int]]) -> list[Note]:
+    notes = [
+        Note(f"Others see “{draft.regions[far].name[:100]}” in front of this.", near)
+        for near, far in disputed
+    ]
+    behind = defaultdict(list)
+    for near, far in work.overlapping(draft):
+        behind[near if (near, far) in disputed else far].append(far if (near, far) in disputed else near)
+    try:
+        graphlib.TopologicalSorter(behind).prepare()
+    except graphlib.CycleError as cycle:
+        notes.append(
+            Note(
+                "No order fits what others see: it goes round in a circle. Split one of these regions.",
+                cycle.args[1][0],
+            )
+        )
+    return notes
+
+
+def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]:
+    """Bring these sheets' scenes up to date. Return the questions to open, reopen or withdraw."""
+    works = load_scenes(sheet_ids)
+    drafts = drafts_on(works)
+    changed: list[Question] = []
+    accepted: dict[Sheet, tuple[Question, Draft]] = {}
+    for work in works.values():
+        last = max((q for q in work.questions.values() if q.stage == "scene"), key=lambda q: q.round)
+        needed = [] if last.state == Question.State.WITHDRAWN else [last]
+        if last.state == Question.State.SETTLED and last.outcome == "drawn":
+            draft = drafts[work.sheet.id, last.round]
+            verdict = judge(work, draft, last.round, project.rules)
+            needed = verdict.waits_for
+            if verdict.returned and last.round < project.rules.segment_rounds:
+                needed = [work.question("scene", str(last.round + 1), last.round + 1)]
+            elif not verdict.returned and not needed:
+                accepted[work.sheet] = (last, draft)
+        changed += differences(work.questions.values(), needed)
+    if stale := [work.sheet for work in works.values() if work.sheet.layered and work.sheet not in accepted]:
+        clear_scenes(stale)
+    if new := {sheet: each for sheet, each in accepted.items() if not sheet.layered}:
+        visible = visible_masks([question for question, _ in new.values()])
+        store_scenes(
+            project, {sheet: _regions(sheet, draft, visible[sheet.id]) for sheet, (_, draft) in new.items()}
+        )
+    return changed
+
+
+def _regions(sheet: Sheet, draft: Draft, visible: Sequence[Mask]) -> list[Region]:
+    sources = {label_of(mask): mask for mask in visible}
+    regions = []
+    for drawn in draft.regions:
+        region = drawn.whole(sheet.image.width, sheet.image.height)
+        if not drawn.source:
+            regions.append(region)
+        elif mask := sources.get(drawn.source):
+            # The whole holds what is visible, however the outline was edited.
+            whole = geometry.to_shapely(region.segmentation).union(geometry.to_shapely(mask.segmentation))
+            regions.append(
+                Region(region.name, region.stuff, bridged_rings(whole), mask.segmentation, mask.instance_id)
+            )
+    return regions
