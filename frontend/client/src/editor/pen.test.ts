@@ -32,7 +32,18 @@ describe("drawing", () => {
   });
 
   test("so does a double click", () => {
-    expect(ringsOf(blank().click(...SQUARE, SQUARE[3]!).draft)).toEqual([SQUARE]);
+    const last = SQUARE[3]!;
+    const hand = blank()
+      .click(...SQUARE)
+      .send("down", last)
+      .send("up", last, true);
+    expect(ringsOf(hand.draft)).toEqual([SQUARE]);
+  });
+
+  test("two single clicks do not, however close", () => {
+    const [x, y] = SQUARE[3]!;
+    const { open } = blank().click(...SQUARE, [x, y], [x + 0.5, y]).draft;
+    expect(open).toEqual([...SQUARE, [x + 0.5, y]]);
   });
 
   test("points that lie close together do not finish a small object early", () => {
@@ -197,7 +208,11 @@ describe("redrawing and erasing", () => {
     [150, 250],
     [250, 150],
   ])("clicks from %i to %i on one edge add a bump", (from, to) => {
-    const hand = inMode("redraw").click([from, 100], [200, 50], [to, 100], [to, 100]);
+    const end: Point = [to, 100];
+    const hand = inMode("redraw")
+      .click([from, 100], [200, 50], end)
+      .send("down", end)
+      .send("up", end, true);
     expect(areaOf(hand.draft.parts)).toBe(40_000 + 2_500);
   });
 

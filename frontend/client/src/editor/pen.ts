@@ -16,7 +16,7 @@ export type PenGesture = Placing | Moving | Erasing;
 
 // As shares of the reach, so that they are constant on screen.
 const CLICK_WOBBLE = 0.5;
-const DOUBLE_CLICK_DRIFT = 0.3;
+const DOUBLE_CLICK_DRIFT = 0.2;
 const GRAB_WOBBLE = 0.2;
 const EDGE_REACH = 0.75;
 const TRACE_TOLERANCE = 0.08;
@@ -104,9 +104,11 @@ function sweep(gesture: Erasing, { at, reach }: Pointer): Erasing {
 
 function endClick(outline: Outline, gesture: Placing, pointer: Pointer, setting: Setting) {
   const [last, placed] = [outline.open.at(-1), gesture.preview.open.at(-1)!];
+  const gap = last ? distance(last, placed) : Infinity;
   const isSecondClick =
-    last && distance(last, placed) <= finishingReach(outline, pointer) * DOUBLE_CLICK_DRIFT;
-  return isSecondClick || closesAt(outline, pointer) ? finished(outline, setting) : gesture.preview;
+    pointer.isDouble && gap <= finishingReach(outline, pointer) * DOUBLE_CLICK_DRIFT;
+  if (isSecondClick || closesAt(outline, pointer)) return finished(outline, setting);
+  return gap > 0 ? gesture.preview : outline;
 }
 
 function endTrace(gesture: Placing, pointer: Pointer, setting: Setting) {

@@ -19,8 +19,8 @@ export class Hand<Draft, G extends Gesture<Draft>> {
     return this.history.present;
   }
 
-  send(kind: Input["kind"], at: Point) {
-    const step = this.tool(this.draft, this.gesture, { kind, at, reach: 8 });
+  send(kind: Input["kind"], at: Point, isDouble = false) {
+    const step = this.tool(this.draft, this.gesture, { kind, at, reach: 8, isDouble });
     this.gesture = step.gesture;
     this.history = commit(this.history, step.commit ?? this.draft);
     return this;

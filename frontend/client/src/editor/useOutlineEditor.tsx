@@ -31,18 +31,7 @@ function useShiftHeld() {
   return held;
 }
 
-/** Chromium takes a quick stroke for a fling, and then swallows the next tap on a button. */
-function useNoFlings() {
-  useLayoutEffect(() => {
-    const prevent = (event: Event) => {
-      if ((event.target as Element).closest(".viewer")) event.preventDefault();
-    };
-    addEventListener("touchmove", prevent, { passive: false });
-    return () => removeEventListener("touchmove", prevent);
-  }, []);
-}
-
-function warningOf({ refusal, change }: Verdict, { smallest }: Limits) {
+export function warningOf({ refusal, change }: Verdict, { smallest }: Limits) {
   const warnings = {
     no_pixel: "The outline covers no pixel of the photo.",
     too_small: `This is under ${smallest} pixels across. Answer “Too small” instead.`,
@@ -69,7 +58,6 @@ export function useOutlineEditor(
   const verdict = useMemo(() => check(parts, limits), [parts, limits.smallest]);
   const [refused, setRefused] = useState<{ outline: Outline; verdict: Verdict }>();
   const hovering = useRef<Pointer>();
-  useNoFlings();
 
   const stepBack = () =>
     onChange(open.length ? { ...outline, open: [] } : { ...outline, mode: "add" });

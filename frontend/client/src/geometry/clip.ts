@@ -7,7 +7,7 @@ import {
   PolyTree64,
   type PolyPath64,
 } from "clipper2-ts";
-import type { Part, Ring, Size } from "./plane";
+import { boxRing, type Part, type Ring, type Size } from "./plane";
 
 /** Clipper is exact because it works in integers: here, hundredths of a pixel. */
 const GRID = 100;
@@ -48,12 +48,14 @@ export const union = (parts: Part[], ring: Ring) => combined(ClipType.Union, par
 export const difference = (parts: Part[], ring: Ring) =>
   combined(ClipType.Difference, parts.flat(), [ring]);
 
-export function clippedTo(parts: Part[], { width, height }: Size): Part[] {
-  const photo: Ring = [
-    [0, 0],
-    [width, 0],
-    [width, height],
-    [0, height],
-  ];
-  return combined(ClipType.Intersection, parts.flat(), [photo]);
-}
+export const without = (parts: Part[], others: Part[]) =>
+  combined(ClipType.Difference, parts.flat(), others.flat());
+
+export const within = (parts: Part[], others: Part[]) =>
+  combined(ClipType.Intersection, parts.flat(), others.flat());
+
+export const wholeOf = ({ width, height }: Size): Part[] => [
+  [boxRing({ x: 0, y: 0, width, height })],
+];
+
+export const clippedTo = (parts: Part[], photo: Size) => within(parts, wholeOf(photo));

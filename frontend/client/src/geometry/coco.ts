@@ -1,6 +1,6 @@
 // Between the API's flat x, y lists and rings of points.
 
-import { edgesOf, type Part, type Point, type Ring } from "./plane";
+import { edgesOf, type Box, type Part, type Point, type Ring } from "./plane";
 import { signedArea } from "./rings";
 
 export const ringsFrom = (flatRings: number[][]): Ring[] =>
@@ -49,3 +49,18 @@ export const borderOf = (ring: Ring): [Point, Point][] => loopsOf(ring).flatMap(
 export const pointFrom = ({ x, y }: { x: number; y: number }): Point => [x, y];
 
 export const pointFor = ([x, y]: Point) => ({ x: rounded(x), y: rounded(y) });
+
+type FlatBox = [x: number, y: number, width: number, height: number];
+
+export const boxFrom = ([x = 0, y = 0, width = 0, height = 0]: number[]): Box => ({
+  x,
+  y,
+  width,
+  height,
+});
+
+/** The corners are rounded, so a box that ends at the photo's border still does. */
+export function boxFor({ x, y, width, height }: Box): FlatBox {
+  const [left, top] = [rounded(x), rounded(y)];
+  return [left, top, rounded(rounded(x + width) - left), rounded(rounded(y + height) - top)];
+}

@@ -64,3 +64,16 @@ export const squareAround = ([x, y]: Point, side: number): Box => ({
   width: side,
   height: side,
 });
+
+export const boxRing = ({ x, y, width, height }: Box): Ring => [
+  [x, y],
+  [x + width, y],
+  [x + width, y + height],
+  [x, y + height],
+];
+
+/** With a margin all round, as a share of its longer side. */
+export function grown({ x, y, width, height }: Box, share: number): Box {
+  const margin = Math.max(width, height) * share;
+  return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+}

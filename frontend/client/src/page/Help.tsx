@@ -9,7 +9,8 @@ const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
     ["O", "Frame the object"],
     ["H", "Hide or show masks and marks"],
     ["V", "Opacity, brightness and contrast"],
-    ["Two fingers", "Move the photo, or pinch to zoom"],
+    ["Pinch", "Zoom, on a trackpad or a touch screen"],
+    ["Two fingers", "Move the photo"],
   ],
   Drawing: [
     ["Click", "Place a point, or add one on an edge"],
@@ -24,6 +25,17 @@ const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
     ["E", "Erase points"],
     ["S", "Snap to other masks (hold Shift not to)"],
     ["W", "Follow their borders between clicks"],
+  ],
+  Scenes: [
+    ["J", "Choose the next region (K the one before)"],
+    ["Right-click", "Choose the region under the pointer"],
+    ["[", "Move it nearer"],
+    ["]", "Move it further back"],
+    ["T", "Thing or stuff"],
+    ["M", "Mend the region just drawn"],
+    ["N", "Go on to a new region"],
+    [".", "Peel a layer away (the comma puts it back)"],
+    ["L", "Show what is unlabelled"],
   ],
   Answering: [
     ["Ctrl+Z", "Undo"],

@@ -8,7 +8,7 @@ import { caption, COLOURS, halo, layers, pin } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import { useVocabulary } from "../vocabulary/useVocabulary";
 import { aroundMask, Legend, Name, Panel, shownMask } from "./screen";
-import { toldAnswer, toldView } from "./telling";
+import { shownScene, toldAnswer, toldView } from "./telling";
 
 type Props = { lesson: Lesson; attempt: Attempt; api: Api; onDone: () => void };
 
@@ -17,7 +17,7 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
   const { view } = task;
   const vocabulary = useVocabulary(api);
   const nameOf = (id: number) => vocabulary?.nameOf(id) ?? "…";
-  const asked = toldView(view, nameOf);
+  const asked = useMemo(() => toldView(view, nameOf, picture), [vocabulary]);
   const own = toldAnswer(answer, view, nameOf);
   const right = toldAnswer(lesson.solution, view, nameOf);
   const [ownPoints, rightPoints] = [own.points ?? [], right.points ?? []];
@@ -27,6 +27,7 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
     () =>
       layers(
         asked.paint,
+        right.scene && shownScene(right.scene, picture),
         own.outline,
         ...lesson.masks.map((mask) => shownMask(mask, { colour: COLOURS.right, opacity: 0.12 })),
         ...ownPoints.map(({ at, name }) => pin(at, COLOURS.own, name)),
@@ -70,7 +71,7 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
           <dt>Your answer</dt>
           <dd>{own.words}</dd>
           <dt>Right answer</dt>
-          <dd>{right.outline ? "The green outline" : right.words}</dd>
+          <dd>{right.outline && view.stage === "segment" ? "The green outline" : right.words}</dd>
         </dl>
         <Legend
           entries={[
@@ -79,6 +80,9 @@ export function LessonScreen({ lesson, attempt: { task, picture, answer }, api, 
             [COLOURS.other, asked.legend],
           ]}
         />
+        {right.scene && (
+          <p class="hint">The named regions in other colours are the right answer.</p>
+        )}
         <p class="hint">This was practice. It does not count for or against you.</p>
       </Panel>
     </>

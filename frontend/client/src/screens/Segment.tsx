@@ -6,14 +6,17 @@ import { useOutlineEditor } from "../editor/useOutlineEditor";
 import { flatParts, partsFrom, pointFrom } from "../geometry/coco";
 import { contains } from "../geometry/plane";
 import { Action } from "../ui/Action";
-import { COLOURS, layers, pin, target } from "../viewer/paint";
+import { COLOURS, layers, pin } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
 import { maskAt, ObjectionButtons, ObjectionDetails, type Objection } from "./objections";
 import { RUBRIC } from "./rubric";
 import {
+  aroundBox,
   aroundMask,
   aroundPoint,
+  markedAs,
+  marking,
   Name,
   Panel,
   shownMask,
@@ -76,6 +79,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
   const focus = useMemo(() => {
     const rings = hasOpened ? flatParts(outline.parts).flat() : [];
     if (rings.length) return aroundMask({ rings, label: "", bbox: [], crowd }, marked);
+    if (view.box) return aroundBox(view.box);
     if (view.rejected) return aroundMask(view.rejected.mask, marked);
     if (hasOpened) return aroundPoint(marked, picture);
     return openingView(
@@ -103,10 +107,11 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
   }
 
   // The ring would hide the edge of a small object.
-  const marker = isDrawing ? pin(marked, COLOURS.target) : target(marked);
+  const marker = isDrawing && !view.box ? pin(marked, COLOURS.target) : marking(view);
   const isMeasuring = objection ? objection.kind === "too_small" : !isDrawing;
   const coversMark = useMemo(() => contains(outline.parts.flat(), marked), [outline.parts]);
-  const missesMark = outline.parts.length > 0 && !outline.open.length && !coversMark;
+  // A box’s centre need not lie on its object.
+  const missesMark = !view.box && outline.parts.length > 0 && !outline.open.length && !coversMark;
   const warning =
     editor.warning ??
     (missesMark && "The yellow dot is outside your outline. Is this the right object?");
@@ -174,7 +179,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
       <Panel
         question={
           <>
-            Outline the ringed <Name task={task} />
+            Outline the {markedAs(view)} <Name task={task} />
           </>
         }
         category={task.category}

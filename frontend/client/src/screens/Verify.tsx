@@ -3,10 +3,10 @@ import type { Reason } from "../api/types";
 import { useDraft } from "../editor/useDraft";
 import { pointFrom } from "../geometry/coco";
 import { Action } from "../ui/Action";
-import { COLOURS, layers, target } from "../viewer/paint";
+import { COLOURS, layers } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import { REASONS, RUBRIC } from "./rubric";
-import { aroundMask, Name, Panel, shownMask, type ScreenProps } from "./screen";
+import { aroundMask, markedAs, marking, Name, Panel, shownMask, type ScreenProps } from "./screen";
 
 type ReasonsProps = { reasons: Reason[]; onChange: (reasons: Reason[]) => void };
 
@@ -37,7 +37,7 @@ export function VerifyScreen(props: ScreenProps<"verify">) {
   const { reasons } = draft;
   const marked = pointFrom(view.marked);
   const still = useMemo(
-    () => layers(shownMask(view.mask, { colour: COLOURS.own }), target(marked)),
+    () => layers(shownMask(view.mask, { colour: COLOURS.own }), marking(view)),
     [view],
   );
 
@@ -71,7 +71,7 @@ export function VerifyScreen(props: ScreenProps<"verify">) {
       <Panel
         question={
           <>
-            Is this a good mask of the ringed <Name task={task} />?
+            Is this a good mask of the {markedAs(view)} <Name task={task} />?
           </>
         }
         category={task.category}

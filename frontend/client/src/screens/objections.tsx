@@ -66,7 +66,7 @@ export function ObjectionDetails(props: Props) {
       return (
         <>
           <p>
-            The blue mask should be the one that covers the ringed object. Click another mask to
+            The blue mask should be the one that covers the marked object. Click another mask to
             pick it instead.
           </p>
           {view.others.length > 1 && (

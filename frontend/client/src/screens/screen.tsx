@@ -3,10 +3,10 @@
 import type { ComponentChildren } from "preact";
 import type { Api } from "../api/client";
 import type { Answer, Category, ShownMask, Stage, Task, ViewOf } from "../api/types";
-import { ringsFrom } from "../geometry/coco";
-import { boundsOf, squareAround, type Box, type Point } from "../geometry/plane";
+import { boxFrom, pointFrom, ringsFrom } from "../geometry/coco";
+import { boundsOf, boxRing, grown, squareAround, type Box, type Point } from "../geometry/plane";
 import type { Slot } from "../session/storage";
-import { mask, square, type Style } from "../viewer/paint";
+import { COLOURS, mask, square, target, withHoles, type Style } from "../viewer/paint";
 import type { Picture } from "../viewer/picture";
 import type { Painter } from "../viewer/viewer";
 import { Definition } from "../vocabulary/Definition";
@@ -93,8 +93,19 @@ export const aroundPoint = (point: Point, { width, height }: Picture): Box =>
   squareAround(point, Math.min(width, height) * SHARE_AROUND_POINT);
 
 /** The mask and its marked point, with enough around them to see a missing part. */
-export function aroundMask({ rings }: ShownMask, marked: Point): Box {
-  const { x, y, width, height } = boundsOf([marked, ...ringsFrom(rings).flat()]);
-  const margin = Math.max(width, height) * CONTEXT_AROUND_MASK;
-  return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
-}
+export const aroundMask = ({ rings }: ShownMask, marked: Point): Box =>
+  grown(boundsOf([marked, ...ringsFrom(rings).flat()]), CONTEXT_AROUND_MASK);
+
+export const aroundBox = (box: number[]) => grown(boxFrom(box), CONTEXT_AROUND_MASK);
+
+export const shownBox = (box: number[], style: Style) => withHoles([boxRing(boxFrom(box))], style);
+
+type Marked = ViewOf<"segment" | "verify">;
+
+/** What points out the object in question: its box, or else a ring. */
+export const marking = ({ marked, box }: Marked) =>
+  box
+    ? shownBox(box, { colour: COLOURS.target, opacity: 0, dashed: true })
+    : target(pointFrom(marked));
+
+export const markedAs = ({ box }: Marked) => (box ? "boxed" : "ringed");

@@ -14,6 +14,8 @@ type Props = {
   picture: Picture;
   /** Where the object is: the viewer opens there. */
   focus?: Box;
+  /** Screen pixels to leave around the photo, for outlines that run past it. */
+  margin?: number;
   /** Cached between frames, so keep it the same function while it draws the same thing. */
   still?: Painter;
   live?: Painter;
@@ -25,14 +27,14 @@ type Props = {
 const ZOOM_STEP = 1.5;
 const PAN_STEP = 80;
 
-export function Photo({ picture, focus, still, live, onInput, children }: Props) {
+export function Photo({ picture, focus, margin, still, live, onInput, children }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>();
   const [hidden, setHidden] = useState(false);
   const [, rerender] = useState({});
 
   useLayoutEffect(() => {
-    viewer.current = new Viewer(host.current!, picture.source, picture, focus);
+    viewer.current = new Viewer(host.current!, picture.source, picture, focus, margin);
     return () => viewer.current!.destroy();
   }, [picture]);
 

@@ -20,20 +20,20 @@ export const toImage = ({ scale, x, y }: Camera, point: Point): Point => [
   (point[1] - y) / scale,
 ];
 
-const scaleToFit = (box: Size, screen: Size) =>
-  Math.min((screen.width - 2 * MARGIN) / box.width, (screen.height - 2 * MARGIN) / box.height);
+const scaleToFit = (box: Size, screen: Size, margin = MARGIN) =>
+  Math.min((screen.width - 2 * margin) / box.width, (screen.height - 2 * margin) / box.height);
 
 /** Show `box` as large as fits, wasting no screen on what lies beyond the photo. */
-export function framing(box: Box, photo: Size, screen: Size): Camera {
+export function framing(box: Box, photo: Size, screen: Size, margin = MARGIN): Camera {
   const scale = Math.max(
-    Math.min(scaleToFit(box, screen), LARGEST_FRAMING_SCALE),
-    scaleToFit(photo, screen),
+    Math.min(scaleToFit(box, screen, margin), LARGEST_FRAMING_SCALE),
+    scaleToFit(photo, screen, margin),
   );
   const offset = (middle: number, photoLength: number, screenLength: number) => {
     const spare = screenLength - photoLength * scale;
     return spare >= 0
       ? spare / 2
-      : clamp(screenLength / 2 - middle * scale, spare - MARGIN, MARGIN);
+      : clamp(screenLength / 2 - middle * scale, spare - margin, margin);
   };
   return {
     scale,

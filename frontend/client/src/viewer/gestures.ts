@@ -2,7 +2,7 @@ import type { Point } from "../geometry/plane";
 import { Scrolling } from "./wheel";
 
 /** A pointer on the screen, in CSS pixels from the viewer's corner. */
-export type Contact = { at: Point; isFinger: boolean };
+export type Contact = { at: Point; isFinger: boolean; isDouble?: boolean };
 
 /** What gestures do. */
 export type Controls = {
@@ -17,6 +17,7 @@ export type Controls = {
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 /** A finger reaches the tool only once it has stayed or moved this much, as a second may follow. */
 const FINGER_WAIT = { ms: 200, pixels: 8 };
+const DOUBLE_TAP_MS = 350;
 /** After a pen was last seen, touches are its hand for a moment, and fingers draw nothing for a while. */
 const AFTER_PEN_MS = { palm: 500, noDrawing: 30_000 };
 
@@ -34,6 +35,9 @@ export class Gestures {
   /** The one pointer that is drawing or panning. Two fingers have none. */
   private held?: { id: number; type: string; at: Point; pans: boolean };
   private waiting?: { contact: Contact; timer: ReturnType<typeof setTimeout> };
+  /** The browser counts clicks by the system’s settings. It does not count taps in time. */
+  private clicks = 0;
+  private liftedAt = -Infinity;
   private isHovering = false;
   private spaceHeld = false;
 
@@ -51,6 +55,9 @@ export class Gestures {
     host.addEventListener("wheel", (event) => this.wheel(event), options);
     // Otherwise the browser takes the focus from a field that the press has just opened.
     host.addEventListener("mousedown", (event) => event.preventDefault(), options);
+    host.addEventListener("mousedown", (event) => (this.clicks = event.detail), options);
+    // Chromium takes a quick stroke for a fling, and then swallows the next tap on a button.
+    host.addEventListener("touchmove", (event) => event.preventDefault(), options);
     host.addEventListener("contextmenu", (event) => event.preventDefault(), options);
     addEventListener("keydown", (event) => this.space(event), options);
     addEventListener("keyup", (event) => this.space(event), options);
@@ -126,7 +133,11 @@ export class Gestures {
     const contact = this.contactOf(event);
     this.fingers.delete(event.pointerId);
     if (this.held?.id !== event.pointerId) return;
-    if (!this.held.pans) this.send("up", this.waiting?.contact ?? contact);
+    const isDouble = contact.isFinger
+      ? event.timeStamp - this.liftedAt < DOUBLE_TAP_MS
+      : this.clicks > 1;
+    this.liftedAt = event.timeStamp;
+    if (!this.held.pans) this.send("up", { ...(this.waiting?.contact ?? contact), isDouble });
     this.held = undefined;
   }
 

@@ -8,7 +8,7 @@ import type { Picture } from "./picture";
 import { StillLayer } from "./still";
 
 /** The pointer, in image coordinates. `reach` is how near counts as touching, at this zoom. */
-export type Pointer = { at: Point; reach: number };
+export type Pointer = { at: Point; reach: number; isDouble?: boolean };
 export type Input = (Pointer & { kind: "down" | "move" | "up" | "remove" }) | { kind: "cancel" };
 /** Draws in CSS pixels. `pointer` is given to the live layer only. */
 export type Painter = {
@@ -47,6 +47,7 @@ export class Viewer {
     source: CanvasImageSource,
     private readonly photo: Omit<Picture, "source">,
     focus?: Box,
+    private readonly margin?: number,
   ) {
     this.backdrop = new Backdrop({ ...photo, source });
     host.append(this.backdrop.element, ...this.still.canvases, this.live.canvas);
@@ -76,7 +77,7 @@ export class Viewer {
   }
 
   frame(box: Box = this.wholePhoto) {
-    this.look(framing(box, this.photo, this.screen));
+    this.look(framing(box, this.photo, this.screen, this.margin));
     this.framed = box;
   }
 
@@ -106,9 +107,9 @@ export class Viewer {
     };
   }
 
-  private locate({ at, isFinger }: Contact): Pointer {
+  private locate({ at, isFinger, isDouble }: Contact): Pointer {
     const reach = isFinger ? REACH.touch : REACH.fine;
-    return { at: toImage(this.camera, at), reach: reach / this.camera.scale };
+    return { at: toImage(this.camera, at), reach: reach / this.camera.scale, isDouble };
   }
 
   private look(camera: Camera) {

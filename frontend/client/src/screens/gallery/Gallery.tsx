@@ -158,7 +158,7 @@ function Grid({ session, task, tasks, seen, onSeen, onEnlarge }: GridProps) {
       <Panel
         question={
           isMasks ? (
-            <>Is each a good mask of the ringed {name}?</>
+            <>Is each a good mask of the marked {name}?</>
           ) : (
             <>Is there any {name} in each photo?</>
           )

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Task } from "../../api/types";
-import { pointFrom } from "../../geometry/coco";
-import { clamp, type Box, type Point } from "../../geometry/plane";
+import { boxFrom, pointFrom } from "../../geometry/coco";
+import { boxRing, clamp, type Box, type Point } from "../../geometry/plane";
 import { Action } from "../../ui/Action";
 import { Crop } from "../../ui/Crop";
 import { RUBRIC } from "../rubric";
@@ -61,6 +61,7 @@ export function Tile(props: Props) {
   const note = !answerOf(task, verdict)
     ? failing && lacking
     : verdict.reasons?.map((reason) => RUBRIC[reason].title).join(", ");
+  const boxed = view.stage === "verify" && view.box;
   const ringed: Point | undefined =
     view.stage === "verify" ? pointFrom(view.marked) : verdict.points?.[0];
   const radius = Math.max(crop.box.width, crop.box.height) / 28;
@@ -81,7 +82,8 @@ export function Tile(props: Props) {
             onLoad={onSeen}
             onError={() => setFailed(true)}
           >
-            {ringed && <circle cx={ringed[0]} cy={ringed[1]} r={radius} />}
+            {boxed && <path class="boxed" d={`M${boxRing(boxFrom(boxed)).join("L")}Z`} />}
+            {ringed && !boxed && <circle cx={ringed[0]} cy={ringed[1]} r={radius} />}
           </Crop>
         )}
       </Action>
