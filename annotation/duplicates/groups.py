@@ -13,7 +13,7 @@ BATCH = 200
 
 
 def screen(dataset: Dataset, on_progress: Callable[[int, int], object] | None = None) -> dict[str, int]:
-    """Fingerprint the photos that are new, then group them all. `on_progress` gets those done and the total."""
+    """Fingerprint the new photos, then group them all. `on_progress` gets those done and the total."""
     import numpy as np
 
     from annotation.duplicates.fingerprints import SIDE
@@ -89,7 +89,7 @@ def group_ids(dataset: Dataset) -> "QuerySet[Fingerprint, dict[str, Any]]":
 
 
 def copies_in(dataset: Dataset, ids: Sequence[int]) -> dict[int, list[Image]]:
-    """These groups' images, best first. Each also has `suggested`: whether it is a lesser copy, still kept."""
+    """These groups' images, best first. Each also has `suggested`: it is a lesser copy, still kept."""
     copies: dict[int, list[Image]] = {id: [] for id in ids}
     image: Any
     for image in best_first(grouped(dataset).filter(fingerprint__group__in=ids)):

@@ -13,7 +13,7 @@ from frontend.api.jobs import JobSerializer
 from frontend.api.schema import struct_schema
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project
-from pipeline.stages import stages_under
+from pipeline.stages import stages_of
 
 RETIRED = counts("Retired", "retired")
 
@@ -44,7 +44,7 @@ def summary_of(project: Project) -> GoldSummary:
             {source: found.get((stage.name, source), 0) for source in Gold.Source.values},
             sizes[stage.name],
         )
-        for stage in stages_under(project.rules)
+        for stage in stages_of(project)
     ]
     return GoldSummary(doubtful_gold(project).count(), sources.authoring_left(project), stages)
 

@@ -22,7 +22,7 @@ from pipeline.categories import unsearched_images
 from pipeline.flags import flagged
 from pipeline.models import Project, Question
 from pipeline.quality.standings import standings_of
-from pipeline.stages import STAGES, stages_under
+from pipeline.stages import STAGES, stages_of
 
 Context = dict[str, Any]
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -96,7 +96,7 @@ def people(request: HttpRequest, project: Project) -> Context:
     return {
         "page": page,
         "members": [(member, standings_of(member)) for member in page],
-        "stages": stages_under(project.rules),
+        "stages": stages_of(project),
         "invitations": [(each, accounts.invite_url(request, each)) for each in invitations],
         "only_local": not django_settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
     }

@@ -96,7 +96,7 @@ class Crowd(Crew):
 
     def bring(self, sheets: Sequence[Sheet], stage: str) -> None:
         """Do the work on these sheets that comes before a stage."""
-        earlier = [name for name in STAGES if STAGES[name].number < STAGES[stage].number]
+        earlier = [name for name in STAGES if list(STAGES).index(name) < list(STAGES).index(stage)]
         self.settle(Q(sheet__in=sheets, stage__in=earlier))
         catch_up(self.project)
 

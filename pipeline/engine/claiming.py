@@ -13,11 +13,11 @@ from pipeline.engine import gold
 from pipeline.engine.messages import MOST_TASKS
 from pipeline.models import Assignment, Member, Question
 from pipeline.quality.routes import pause_reason, route_of
-from pipeline.stages import STAGES
+from pipeline.stages import HOLDING_STAGES, STAGES
 from pipeline.stages.base import AnyStage
 
 # Later stages first, because they finish images. Last, those that no image waits for.
-STAGE_ORDER = sorted(list(STAGES)[::-1], key=lambda name: not STAGES[name].holds_image)
+STAGE_ORDER = [*reversed(HOLDING_STAGES), *(name for name in STAGES if name not in HOLDING_STAGES)]
 
 # A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened
 # work.

@@ -104,8 +104,8 @@ def add_instances(
             damaged.add(each.image_id)
             refused.append(f"annotation {each.id}: {error}")
     parts = defaultdict(set)
-    for id, merged_into in project.categories.values_list("id", "merged_into"):
-        parts[merged_into or id].add(id)
+    for part, merged_into in project.categories.values_list("id", "merged_into"):
+        parts[merged_into or part].add(part)
     for id, trusted in found.items():
         # An image that lost a record may hold anything.
         if damaged & {id, None}:

@@ -114,7 +114,9 @@ def publish(project: Project) -> None:
             member.routes |= routes
             member.save(update_fields=["routes"])
             member.standings.filter(stage__in=routes).update(unpublished=None)
-            if paused := barred_from([stage for stage, route in routes.items() if route["pause_reason"]]):
+            if paused := barred_from(
+                [stage for stage, route in routes.items() if route and route["pause_reason"]]
+            ):
                 release(member.assignments.filter(question__stage__in=paused))
 
 

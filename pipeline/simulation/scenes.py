@@ -24,7 +24,7 @@ ABOUT_ORDER = ("Others see", "No order")
 
 
 def draw_scene(worker: "Worker", view: SceneView, scene: Scene) -> "Timed":
-    """On a returned scene, they keep the outlines that no note is pinned to, and add what they see missing."""
+    """On a returned scene, they keep the outlines that have no note, and add what they see missing."""
     noted = {note.region for note in view.notes if not note.text.startswith(ABOUT_ORDER)}
     drafted = _true_indexes(view.regions, scene)
     kept = {

@@ -16,7 +16,7 @@ from pipeline.rules import Rules
 from pipeline.simulation import crowds, scenes
 from pipeline.simulation.crowds import Skill
 from pipeline.simulation.truth import Scene, TrueObject
-from pipeline.stages.box import BoxView, box_iou
+from pipeline.stages.box import BoxView, box_ious
 from pipeline.stages.gold import near_middle
 from pipeline.stages.look import MOST_MISSED, LookAnswer, LookView
 from pipeline.stages.mark import MarkAnswer, MarkView
@@ -226,7 +226,9 @@ class Worker:
 def _objects_meant(view: SegmentView | VerifyView, objects: Sequence[TrueObject]) -> list[TrueObject]:
     if not view.box:
         return _objects_at(view.marked, objects)
-    likeness = {each: box_iou(view.box, each.box) for each in objects}
+    likeness = dict(
+        zip(objects, box_ious([view.box], [each.box for each in objects])[0].tolist(), strict=True)
+    )
     return sorted((each for each in objects if likeness[each] > 0.3), key=likeness.__getitem__, reverse=True)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from random import Random
-from statistics import fmean
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair, Sheet
@@ -22,7 +23,7 @@ from pipeline.stages.sightings import pairs_on
 
 SALIENT = Term("salient object", definition="Something that stands out and draws the eye at first glance.")
 SAME_BOX_IOU = 0.6
-MOST_BOXES = 50
+MOST_BOXES = 300
 
 
 class BoxView(Message, tag="box"):
@@ -89,7 +90,7 @@ class Boxing(Stage[BoxView, BoxAnswer]):
                 if same := [
                     each
                     for each in known
-                    if each.pair_id == pair_id and box_iou(each.box or box, box) >= SAME_BOX_IOU
+                    if each.pair_id == pair_id and box_ious([each.box or box], [box]).item() >= SAME_BOX_IOU
                 ]:
                     known.remove(same[0])
                 else:
@@ -108,7 +109,7 @@ class Boxing(Stage[BoxView, BoxAnswer]):
 
     def mark(self, answer: BoxAnswer, view: BoxView, solution: BoxAnswer, key: Key) -> bool:
         """What stands out is partly taste, so half of the boxes on each side will do."""
-        found = sum(any(box_iou(true, box) >= 0.5 for box in answer.boxes) for true in solution.boxes)
+        found = int((box_ious(solution.boxes, answer.boxes) >= 0.5).any(axis=1).sum())
         return 2 * found >= max(len(solution.boxes), len(answer.boxes))
 
 
@@ -117,30 +118,30 @@ def as_box(values: Sequence[float]) -> Box:
     return x, y, width, height
 
 
-def box_iou(a: Sequence[float], b: Sequence[float]) -> float:
-    width, height = (max(min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n]), 0) for n in (0, 1))
-    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)
+def box_ious(a: Sequence[Sequence[float]], b: Sequence[Sequence[float]]) -> NDArray[np.float64]:
+    """With a row for each of the first boxes."""
+    first, second = np.reshape(a, (-1, 1, 4)), np.reshape(b, (1, -1, 4))
+    near = np.maximum(first[..., :2], second[..., :2])
+    far = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    shared = np.clip(far - near, 0, None).prod(axis=-1)
+    return np.asarray(shared / (first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared))
 
 
 def agreed_boxes(lists: Sequence[Sequence[Box]], needed: int) -> list[Box]:
     """The mean box of each object that this many workers boxed alike. Each box speaks for one object."""
-    unused = [list(boxes) for boxes in lists]
+    boxes = [box for each in lists for box in each]
+    workers = [worker for worker, each in enumerate(lists) for _ in each]
+    ious = box_ious(boxes, boxes)
+    used: set[int] = set()
+
+    def group(centre: int) -> list[int]:
+        """Each worker's unused box that is most like this one, if it is like enough."""
+        alike = sorted(np.flatnonzero(ious[centre] >= SAME_BOX_IOU).tolist(), key=ious[centre].__getitem__)
+        return list({workers[other]: other for other in alike if other not in used}.values())
+
     agreed = []
-    while groups := [_alike(box, unused) for boxes in unused for box in boxes]:
-        group = max(groups, key=len)
-        if len(group) < needed:
-            break
-        for worker, box in group.items():
-            unused[worker].remove(box)
-        agreed.append(as_box([fmean(side) for side in zip(*group.values(), strict=True)]))
+    for centre in sorted(range(len(boxes)), key=lambda each: -len(group(each))):
+        if centre not in used and len(members := group(centre)) >= needed:
+            used.update(members)
+            agreed.append(as_box(np.mean([boxes[each] for each in members], axis=0).tolist()))
     return agreed
-
-
-def _alike(box: Box, lists: Sequence[Sequence[Box]]) -> dict[int, Box]:
-    """By worker, their box that is most like this one, if it is like enough."""
-    nearest = {
-        worker: max(boxes, key=lambda other: box_iou(box, other))
-        for worker, boxes in enumerate(lists)
-        if boxes
-    }
-    return {worker: other for worker, other in nearest.items() if box_iou(box, other) >= SAME_BOX_IOU}

@@ -105,6 +105,11 @@ class Worker:
         self.press(key)
         self.saved()
 
+    def hand_in(self, key="Control+Enter"):
+        """Submit and leave, so that this page takes no task meant for somebody else."""
+        self.submit(key)
+        self.page.goto("about:blank")
+
     def saved(self):
         """Cut short the seconds in which an answer can be taken back, and wait for the server."""
         self.page.evaluate(END_THE_HOLD)

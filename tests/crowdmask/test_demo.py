@@ -9,7 +9,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchmarks import services
 from benchmarks.services import wait_until
-from pipeline.stages import STAGES
+from pipeline.workflows import WORKFLOWS
 from tests.crowdmask.conftest import Installation
 from tests.crowdmask.web import Visitor
 
@@ -81,7 +81,7 @@ def test_a_visitor_finds_work_everywhere_and_real_data_is_untouched(tmp_path):
         assert urlsplit(demo.lead.url).hostname != urlsplit(demo.worker.url).hostname
         assert demo.enter(demo.announced["lead_link"]).api(demo.project)["simulated"]
         before = demo.waiting()
-        assert list(before) == list(STAGES)
+        assert list(before) == list(WORKFLOWS["lvis"])
         assert all(before.values())
 
         cup, second = demo.tasks("segment", want=2)

@@ -83,7 +83,7 @@ def test_a_shared_edge_is_stored_once_and_an_outline_may_pass_the_border(cast):
 
     assert not crowd.project.questions.filter(stage="order")
     assert SharedEdge.objects.count() == 1
-    assert crowd.masks().filter(kind="amodal").first().bbox[0] == -15
+    assert min(crowd.masks().filter(kind="amodal").first().segmentation[0]) == -15
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,22 @@ def run(name, truth, **options):
     return simulate(name, truth, COCO / "images", workflow="lvis", **options)
 
 
+@pytest.mark.parametrize(
+    ("workflow", "truth", "photos"),
+    [
+        ("amodal", "cocoa/derived_cocoa.json", "cocoa"),
+        ("salient", "saliency/mtms300/gt", "saliency/mtms300/images"),
+    ],
+)
+def test_a_perfect_crowd_gives_back_the_truth_of_the_other_workflows(workflow, truth, photos):
+    result = simulate(
+        "p", COCO.parent / truth, COCO.parent / photos, workflow=workflow, rules="team", crowd="perfect"
+    )
+    assert (result.quality.precision, result.quality.recall_at_95) == (1, 1)
+    assert result.quality.depth_accuracy == (1 if workflow == "amodal" else None)
+    assert audit(Project.objects.get(name="p")) == []
+
+
 def test_a_perfect_crowd_gives_the_truth_back(truth, tmp_path):
     result = run("p", truth, rules="paper", crowd="perfect")
 
