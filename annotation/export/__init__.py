@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -10,18 +11,32 @@ import msgspec
 from django.utils import timezone
 
 from annotation.errors import InputError
+from annotation.export.base import Format
 from annotation.export.coco import Coco
+from annotation.export.cocoa import Cocoa
 from annotation.export.folder import GENERATOR, replacing
-from annotation.export.instances import Format, InstancesFile
 from annotation.export.lvis import Lvis
+from annotation.export.panoptic import Panoptic
 from annotation.export.photos import Photo, PhotoNames, write_photo
+from annotation.export.saliency import Saliency
 from annotation.export.snapshot import Snapshot, take_snapshot
 from annotation.models import Dataset
 
-__all__ = ["FORMATS", "export"]
+__all__ = ["FORMATS", "export", "formats_for"]
 
-FORMATS: dict[str, type[Format]] = {"lvis": Lvis, "coco": Coco}
+FORMATS: dict[str, type[Format]] = {
+    "lvis": Lvis,
+    "coco": Coco,
+    "cocoa": Cocoa,
+    "panoptic": Panoptic,
+    "saliency": Saliency,
+}
 SIMULATED = "Simulated: these annotations were made by a simulated crowd, not by people."
+
+
+def formats_for(dataset: Dataset) -> list[str]:
+    """The names of the formats that suit what the dataset holds now. `export` takes the others too."""
+    return [name for name, format in FORMATS.items() if format.suits(dataset)]
 
 
 def export(
@@ -45,7 +60,13 @@ def export(
         with take_snapshot(dataset) as moment:
             total = moment.image_count * (2 if images else 1)
             manifest = _write_annotations(
-                moment, format, folder, photos, partial, lambda done: report(done, total)
+                moment,
+                format,
+                folder,
+                photos,
+                lambda done: report(done, total),
+                images=images,
+                partial=partial,
             )
         # Photos never change, so the snapshot need not be held while they are copied.
         photos.seek(0)
@@ -62,8 +83,10 @@ def _write_annotations(
     format: str,
     folder: Path,
     photos: IO[bytes],
-    partial: bool,
     report: Callable[[int], object],
+    *,
+    images: bool,
+    partial: bool,
 ) -> dict[str, Any]:
     about = {
         "generator": GENERATOR,
@@ -74,25 +97,27 @@ def _write_annotations(
         "smallest_object": moment.smallest_object,
     }
     description = f"{moment.name}. {SIMULATED}" if moment.simulated else moment.name
-    rules = FORMATS[format](moment.categories)
-    names = PhotoNames()
+    info = {"description": description, **about}
     incomplete: Counter[str] = Counter()
     without_photo = 0
-    with (folder / "annotations.json").open("wb") as out, TemporaryFile(dir=folder) as spool:
-        file = InstancesFile(out, spool, rules, {"description": description, **about})
-        for done, sheet in enumerate(moment.sheets(), 1):
-            # Named even if it is left out, so that an image has one name in every export.
+    with ExitStack() as files:
+        writer = FORMATS[format](folder / "annotations", moment.categories, info, files)
+        names = PhotoNames(jpeg=writer.needs_jpeg)
+        for done, sheet in enumerate(moment.sheets(scenes=writer.holds_scenes), 1):
+            # Named even if it is left out, so that an image keeps its name from one export to the next.
             photo = names.give(sheet.image)
-            if reason := rules.why_incomplete(sheet):
+            if reason := writer.why_incomplete(sheet):
                 incomplete[reason] += 1
             if partial or not reason:
-                file.add(sheet, photo.file_name)
+                writer.add(sheet, photo.file_name)
                 if photo.original:
                     photos.write(msgspec.json.encode(photo) + b"\n")
+                    if images and photo.lossy and not sheet.image.lossy:
+                        writer.not_held["lossless photos compressed as JPEG"] += 1
                 else:
                     without_photo += 1
             report(done)
-        counts = file.finish()
+        counts = writer.finish()
     return {
         **about,
         "partial": partial,

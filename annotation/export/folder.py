@@ -58,7 +58,8 @@ def _is_untouched_export(folder: Path) -> bool:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         return bool(
             manifest["generator"] == GENERATOR
-            and _entries(folder) <= {"annotations.json", "images", "manifest.json"}
+            and _entries(folder) <= {"annotations.json", "annotations", "images", "manifest.json"}
+            and len(_entries(folder / "annotations")) <= manifest["pictures"]
             and len(_entries(folder / "images")) <= manifest["photos"]
         )
     except (OSError, ValueError, KeyError, TypeError):

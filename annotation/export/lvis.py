@@ -1,18 +1,53 @@
 """LVIS is federated: each image says which categories are absent, and which are only partly outlined."""
 
-import msgspec
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
 
-from annotation.export.instances import Fields, Format
-from annotation.export.snapshot import CategoryRow, ImageRow, MaskRow, SheetRow
+from msgspec import Raw
+
+from annotation.export.base import Fields
+from annotation.export.layout import JsonFormat
+from annotation.export.snapshot import CategoryRow, SheetRow
 from annotation.geometry import rings_of
 
 # Readers turn this into the photo's path, and some accept no other host. It is never fetched.
 COCO_URL = "http://images.cocodataset.org/images/"
 
 
-class Lvis(Format):
+class Lvis(JsonFormat):
+    title = "LVIS"
+    summary = "Masks on every image, with the categories known to be absent or only partly outlined."
+
+    def __init__(self, path: Path, categories: list[CategoryRow], info: Fields, files: ExitStack) -> None:
+        super().__init__(path, categories, info, files)
+        self._image_counts: Counter[int] = Counter()
+        self._instance_counts: Counter[int] = Counter()
+        self._crowds = 0
+
     def why_incomplete(self, sheet: SheetRow) -> None:
         """What an LVIS file does not say is unknown, so no image can mislead."""
+
+    def write(self, sheet: SheetRow, file_name: str) -> None:
+        for pair in sheet.pairs:
+            masks = [mask for mask in pair.masks if not mask.crowd]
+            self.masks += len(masks)
+            self._crowds += len(pair.masks) - len(masks)
+            self._image_counts[pair.category] += bool(masks)
+            self._instance_counts[pair.category] += len(masks)
+            for mask in masks:
+                rings = rings_of(mask.parsed()) if mask.is_rle else Raw(mask.segmentation)
+                self.write_annotation(
+                    {
+                        "category_id": pair.category,
+                        "area": mask.area,
+                        "bbox": Raw(mask.bbox),
+                        "segmentation": rings,
+                    }
+                )
+
+    def finish(self) -> Fields:
+        return super().finish() | {"crowd_regions_left_out": self._crowds}
 
     def image_fields(self, sheet: SheetRow, file_name: str) -> Fields:
         # A pile that is left out is objects without a mask, whatever the pair's flag says.
@@ -28,21 +63,14 @@ class Lvis(Format):
             "not_exhaustive_category_ids": sorted(not_exhaustive),
         }
 
-    def mask_fields(self, mask: MaskRow, image: ImageRow) -> Fields | None:
-        if mask.crowd:
-            return None
-        if mask.is_rle:
-            return {"segmentation": rings_of(msgspec.json.decode(mask.segmentation))}
-        return {"segmentation": msgspec.Raw(mask.segmentation)}
-
-    def category_fields(self, category: CategoryRow, image_count: int, instance_count: int) -> Fields:
+    def category_fields(self, category: CategoryRow) -> Fields:
         return {
             "synset": category.synset,
             "synonyms": category.synonyms or [category.name],
             "def": category.definition,
-            "frequency": frequency(image_count),
-            "image_count": image_count,
-            "instance_count": instance_count,
+            "frequency": frequency(self._image_counts[category.number]),
+            "image_count": self._image_counts[category.number],
+            "instance_count": self._instance_counts[category.number],
         }
 
 

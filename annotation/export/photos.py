@@ -30,15 +30,21 @@ class PhotoNames:
     than letter case, because other formats pair files by stem and many disks ignore case.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, jpeg: bool) -> None:
+        self._jpeg = jpeg
         self._taken: set[str] = set()
 
     def give(self, image: ImageRow) -> Photo:
         path = PurePosixPath(re.sub(r'[<>:"\\|?*]', "_", image.name))
         stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+        if self._jpeg:
+            # mmdetection finds the PNG by replacing every ".jpg" in the name.
+            stem = stem.replace(".jpg", "_jpg")
         while stem.casefold() in self._taken:
             stem += f"-{len(self._taken) + 1}"
         self._taken.add(stem.casefold())
+        if self._jpeg:
+            return Photo(f"{stem}.jpg", image.file, lossy=True, publishable=image.publishable and image.lossy)
         return Photo(stem + _suffix(path.suffix, image), image.file, image.lossy, image.publishable)
 
 

@@ -5,12 +5,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import msgspec
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from annotation.models import Category, Dataset, Instance, Mask, Negative, Pair, Replica, Sheet
+from annotation.geometry import Rle, Segmentation, rle_of
+from annotation.models import Category, Dataset, Instance, Mask, Negative, Pair, Replica, SharedEdge, Sheet
 
 CHUNK = 1000
 BEGIN = {"postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "sqlite": "BEGIN DEFERRED"}
@@ -25,6 +27,7 @@ class CategoryRow(NamedTuple):
     definition: str
     supercategory: str
     merged_into: int | None
+    stuff: bool
 
 
 class ImageRow(NamedTuple):
@@ -40,15 +43,42 @@ class ImageRow(NamedTuple):
 
 
 class MaskRow(NamedTuple):
+    # The category's number.
+    category: int
     # JSON text, which most masks carry from the database to the file without being parsed.
     segmentation: str
     bbox: str
     area: float
     crowd: bool
+    # Its region's, if it is in a scene.
+    depth: int | None
+    stuff: bool
 
     @property
     def is_rle(self) -> bool:
         return self.segmentation.startswith("{")
+
+    def parsed(self) -> Segmentation:
+        segmentation: Segmentation = msgspec.json.decode(self.segmentation)
+        return segmentation
+
+    def rle(self, image: ImageRow) -> Rle:
+        return rle_of(self.parsed(), image.width, image.height)
+
+
+class RegionRow(NamedTuple):
+    depth: int
+    category: int
+    stuff: bool
+    # The whole outline.
+    segmentation: Segmentation
+
+
+class SharedEdgeRow(NamedTuple):
+    # The depths of its two regions.
+    nearer: int
+    farther: int
+    lines: list[list[float]]
 
 
 @dataclass(slots=True)
@@ -67,10 +97,18 @@ class PairRow:
 class SheetRow:
     status: str
     searched_through: int
+    layered: bool
     image: ImageRow
     pairs: list[PairRow]
     # Category numbers.
     negatives: set[int]
+    # Nearest first. Both are empty unless scenes were asked for.
+    regions: list[RegionRow] = field(default_factory=list)
+    shared_edges: list[SharedEdgeRow] = field(default_factory=list)
+
+    @property
+    def masks(self) -> list[MaskRow]:
+        return [mask for pair in self.pairs for mask in pair.masks]
 
 
 class _ByImage:
@@ -94,12 +132,16 @@ class Snapshot:
             dataset, "name", "simulated", "smallest_object"
         )
         categories = Category.objects.filter(dataset=dataset_id).order_by("number")
+        # Numbers have no gaps, so a category's place here is its number less one.
         self.categories = [CategoryRow(*row) for row in self._rows(categories, *CategoryRow._fields)]
         replicas = Replica.objects.filter(dataset=dataset_id, exported=True).annotate(images=Count("sheets"))
         [(self._replica, self.image_count)] = list(self._rows(replicas, "id", "images")) or [(0, 0)]
 
-    def sheets(self) -> Iterator[SheetRow]:
+    def sheets(self, *, scenes: bool = False) -> Iterator[SheetRow]:
         """The exported replica, in the order in which its images were added. Each table is read once."""
+        return self._with_scenes(self._sheets()) if scenes else self._sheets()
+
+    def _sheets(self) -> Iterator[SheetRow]:
         numbers = {category.id: category.number for category in self.categories}
         merged = {category.id for category in self.categories if category.merged_into}
         negatives = self._stream(Negative.objects.all(), "sheet", "category")
@@ -108,12 +150,13 @@ class Snapshot:
         lacking = self._stream(unmasked, "pair__sheet", "pair")
         accepted = Mask.objects.filter(status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE)
         as_text = [Cast(name, TextField()) for name in ("segmentation", "bbox")]
-        masks = self._stream(accepted, "instance__pair__sheet", "instance__pair", *as_text, "area", "crowd")
+        mask_fields = [*as_text, "area", "crowd", "instance__depth", "instance__stuff"]
+        masks = self._stream(accepted, "instance__pair__sheet", "instance__pair", *mask_fields)
 
         sheets = Sheet.objects.filter(replica=self._replica).order_by("image_id")
         image_fields = [f"image__{name}" for name in ImageRow._fields]
-        for status, searched_through, *fields in self._rows(
-            sheets, "status", "searched_through", *image_fields
+        for status, searched_through, layered, *fields in self._rows(
+            sheets, "status", "searched_through", "layered", *image_fields
         ):
             image = ImageRow(*fields)
             found = {
@@ -122,9 +165,24 @@ class Snapshot:
             for (pair,) in lacking.take(image.id):
                 found[pair].lacks_mask = True
             for pair, *mask in masks.take(image.id):
-                found[pair].masks.append(MaskRow(*mask))
+                found[pair].masks.append(MaskRow(found[pair].category, *mask))
             absent = {numbers[category] for (category,) in negatives.take(image.id) if category not in merged}
-            yield SheetRow(status, searched_through, image, list(found.values()), absent)
+            yield SheetRow(status, searched_through, layered, image, list(found.values()), absent)
+
+    def _with_scenes(self, sheets: Iterator[SheetRow]) -> Iterator[SheetRow]:
+        amodal = Mask.objects.filter(
+            status=Mask.Status.ACCEPTED, kind=Mask.Kind.AMODAL, instance__depth__isnull=False
+        )
+        of_instance = [f"instance__{name}" for name in ("depth", "pair__category__number", "stuff")]
+        regions = self._stream(amodal, "instance__pair__sheet", *of_instance, "segmentation")
+        edges = self._stream(
+            SharedEdge.objects.all(), "nearer__pair__sheet", "nearer__depth", "farther__depth", "lines"
+        )
+        for sheet in sheets:
+            rows = (RegionRow(*row) for row in regions.take(sheet.image.id))
+            sheet.regions = sorted(rows, key=lambda row: row.depth)
+            sheet.shared_edges = [SharedEdgeRow(*row) for row in edges.take(sheet.image.id)]
+            yield sheet
 
     def _stream(self, queryset: QuerySet[Any], sheet: str, *columns: Any) -> _ByImage:
         """The rows that hang from the exported replica, by way of the path `sheet`."""

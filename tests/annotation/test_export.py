@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from annotation.errors import InputError
-from annotation.export import FORMATS, export, snapshot
+from annotation.export import export, snapshot
 from annotation.export.lvis import frequency
 from annotation.formats import read_instances
 from annotation.geometry import rle_of
@@ -32,7 +32,7 @@ from tests.annotation.samples import (
 )
 
 pillow_heif.register_heif_opener()
-every_format = pytest.mark.parametrize("format", FORMATS)
+instance_formats = pytest.mark.parametrize("format", ["lvis", "coco"])
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def own_ap(format, out):
     return scoring.stats[0]
 
 
-@every_format
+@instance_formats
 def test_holes_pieces_and_rle_decode_to_their_pixels(dataset, sheet, out, format):
     cat = pair_on(sheet, "cat", exhaustive=True)
     holed = outline(cat, [[square(0, 0, 20), square(5, 5, 10)]])
@@ -101,7 +101,7 @@ def test_holes_pieces_and_rle_decode_to_their_pixels(dataset, sheet, out, format
     assert own_ap(format, out) == pytest.approx(1)
 
 
-@every_format
+@instance_formats
 def test_only_accepted_visible_masks_of_the_exported_replica_go_out(dataset, sheet, out, format):
     cat = pair_on(sheet, "cat", exhaustive=True)
     for status in Mask.Status:
@@ -201,7 +201,7 @@ def test_a_merged_category_keeps_its_id_and_claims_nothing(dataset, sheet, out):
     assert file["images"][0]["neg_category_ids"] == []
 
 
-@every_format
+@instance_formats
 def test_every_image_gets_a_file_of_its_own(dataset, out, format):
     names = ["a/1.png", "b/1.png", "café 1.png", "图.png", "A.PNG", "a.png", "no suffix", "图" * 200 + ".png"]
     finished(dataset, *(source(name, plain(shade)) for shade, name in enumerate(names)))
@@ -232,7 +232,7 @@ def test_photos_fit_their_masks_in_any_reader_and_give_no_location(
     assert not picture.getexif() and is_near(picture.getpixel((5, 5)), RED)
 
 
-@every_format
+@instance_formats
 def test_an_export_says_where_it_came_from(dataset, out, format):
     dataset.simulated, dataset.smallest_object = True, 12
     dataset.save()

@@ -1,0 +1,33 @@
+"""When whatever has no mask in an image can be taken for background."""
+
+from bisect import bisect_right
+
+from annotation.export.snapshot import CategoryRow, PairRow, SheetRow
+from annotation.models import Pair, Sheet
+
+
+def why_unfinished(sheet: SheetRow) -> str | None:
+    return None if sheet.status == Sheet.Status.FINISHED else "not finished"
+
+
+class Background:
+    def __init__(self, categories: list[CategoryRow]) -> None:
+        self._numbers = [category.number for category in categories if not category.merged_into]
+
+    def why_unknown(self, sheet: SheetRow) -> str | None:
+        if reason := why_unfinished(sheet):
+            return reason
+        known = sheet.negatives | {pair.category for pair in sheet.pairs if pair.exhaustive}
+        later = range(bisect_right(self._numbers, sheet.searched_through), len(self._numbers))
+        if any(self._numbers[place] not in known for place in later):
+            added_later = "not searched for a category that was added later"
+            return added_later if sheet.searched_through else "not searched for every category"
+        if not all(map(_is_covered, sheet.pairs)):
+            return "may hold an object that has no mask"
+        return None
+
+
+def _is_covered(pair: PairRow) -> bool:
+    if pair.exhaustive or pair.status == Pair.Status.REFUTED:
+        return True
+    return any(mask.crowd for mask in pair.masks) and not pair.lacks_mask

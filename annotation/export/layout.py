@@ -1,0 +1,64 @@
+"""The JSON layout that COCO and its relatives share: annotations, images, categories and licences."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from msgspec.json import encode
+
+from annotation.export.base import Fields, Format
+from annotation.export.snapshot import CategoryRow, SheetRow
+
+
+class JsonFormat(Format):
+    """Annotations go straight to the file. Images wait in a spool until the annotations end."""
+
+    def __init__(self, path: Path, categories: list[CategoryRow], info: Fields, files: ExitStack) -> None:
+        super().__init__(path, categories, info, files)
+        self._out = files.enter_context(path.with_suffix(".json").open("wb"))
+        self._spool = files.enter_context(TemporaryFile(dir=path.parent))  # noqa: SIM115
+        self._annotations = 0
+        self._out.write(b'{"info":%b,\n"annotations":[' % encode(info))
+
+    def image_fields(self, sheet: SheetRow, file_name: str) -> Fields:
+        return {}
+
+    def category_fields(self, category: CategoryRow) -> Fields:
+        return {"supercategory": category.supercategory}
+
+    def add(self, sheet: SheetRow, file_name: str) -> None:
+        super().add(sheet, file_name)
+        image = sheet.image
+        fields = {"file_name": file_name, "width": image.width, "height": image.height}
+        fields |= self.image_fields(sheet, file_name)
+        if image.name != file_name:
+            fields["added_as"] = image.name
+        if image.licence:
+            fields["license"] = self.licences[image.licence]
+        if image.credit:
+            fields["credit"] = image.credit
+        _append(self._spool, self.images, fields)
+
+    def write_annotation(self, fields: Fields) -> None:
+        """Write one on the image that is being added."""
+        self._annotations += 1
+        _append(self._out, self._annotations, {"image_id": self.images, **fields})
+
+    def finish(self) -> Fields:
+        self._out.write(b'],\n"images":[')
+        self._spool.seek(0)
+        shutil.copyfileobj(self._spool, self._out)
+        self._out.write(b'],\n"categories":[')
+        for category in self.categories:
+            _append(self._out, category.number, {"name": category.name, **self.category_fields(category)})
+        licences = [{"id": number, "name": name, "url": ""} for name, number in self.licences.items()]
+        self._out.write(b'],\n"licenses":%b}\n' % encode(licences))
+        return super().finish()
+
+
+def _append(file: IO[bytes], number: int, fields: Fields) -> None:
+    """Write the next record of a list whose ids count from 1."""
+    file.write(b",\n" if number > 1 else b"\n")
+    file.write(encode({"id": number, **fields}))
