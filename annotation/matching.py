@@ -2,18 +2,20 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from annotation.errors import InputError
-from annotation.formats import BadRecord, ImageRecord, Instances
-from annotation.formats.instances import Id
+from annotation.formats import AnnotationFile, BadRecord, Id, ImageRecord, Instances
+from annotation.formats.names import by_file_name, named
 from annotation.images import Source, add_images, sources_in
 from annotation.images.sources import clean_name
 from annotation.models import Dataset, Image
 from annotation.vocabulary import add_vocabulary, categories_for
+
+# A folder or a zip, or the files themselves.
+Photos = Path | Sequence[Source] | None
 
 
 @dataclass
@@ -24,37 +26,37 @@ class Matches:
     categories: dict[int, int] = field(default_factory=dict)
     # The categories as the file names them, before any merge.
     unmerged: dict[int, int] = field(default_factory=dict)
+    # By a category's id in the dataset: itself, and all that were merged into it.
+    parts: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
     refused: list[BadRecord] = field(default_factory=list)
     missing: list[BadRecord] = field(default_factory=list)
 
-
-Named = TypeVar("Named", Image, Source)
-
-
-def by_file_name(things: Iterable[Named]) -> dict[str, list[Named]]:
-    index = defaultdict(list)
-    for thing in things:
-        index[_file_name(thing.name)].append(thing)
-    return index
+    def spoken_for(self, ids: Collection[int]) -> set[int]:
+        """The categories that these of the file's stand for. Of a merged one they must name every part."""
+        unmerged = {self.unmerged[id] for id in ids if id in self.unmerged}
+        categories = {self.categories[id] for id in ids if id in self.categories}
+        return {category for category in categories if self.parts[category] <= unmerged}
 
 
-def match(dataset: Dataset, instances: Instances, photos: Path | None, *, in_dataset: bool = True) -> Matches:
+def match(
+    dataset: Dataset, file: AnnotationFile | Instances, photos: Photos, *, in_dataset: bool = True
+) -> Matches:
     """Find the file's images as `match_images` does, add its categories, and say what each one is."""
-    matches = match_images(dataset, instances.images, photos, in_dataset=in_dataset)
-    add_vocabulary(dataset, instances.categories.values())
-    for id, category in zip(
-        instances.categories, categories_for(dataset, instances.categories.values()), strict=True
-    ):
+    matches = match_images(dataset, file.images, photos, in_dataset=in_dataset)
+    add_vocabulary(dataset, file.categories.values())
+    for id, category in zip(file.categories, categories_for(dataset, file.categories.values()), strict=True):
         if category:
             matches.categories[id] = category.merged_into_id or category.id
             matches.unmerged[id] = category.id
+    for part, merged_into in dataset.categories.values_list("id", "merged_into"):
+        matches.parts[merged_into or part].add(part)
     return matches
 
 
 def match_images(
     dataset: Dataset,
     image_records: Mapping[Id, ImageRecord] | Iterable[ImageRecord],
-    photos: Path | None,
+    photos: Photos,
     in_dataset: bool = True,
 ) -> Matches:
     """Add any of a file's photos that are in `photos`, and say which image each record is.
@@ -65,11 +67,11 @@ def match_images(
     records = {record.id: record for record in listed}
     matches = Matches()
     known = by_file_name(dataset.images.all())
-    offered = by_file_name(sources_in([photos]) if photos else [])
+    offered = by_file_name(sources_in([photos]) if isinstance(photos, Path) else photos or [])
     found: dict[Id, Image | Source] = {}
     for record in records.values():
         try:
-            if photo := _named(record, offered) or _named(record, known):
+            if photo := named(record.file_name, offered) or named(record.file_name, known):
                 found[record.id] = photo
             else:
                 matches.missing.append(
@@ -81,12 +83,9 @@ def match_images(
         hint = next((bad.reason for bad in matches.refused + matches.missing), "It lists none.")
         raise InputError(f"None of the file's images was found. {hint}")
 
-    refusals = dict(
-        add_images(
-            dataset, [each for each in found.values() if isinstance(each, Source)], in_dataset=in_dataset
-        ).refused
-    )
-    by_hash = {image.sha256: image for image in dataset.images.all()}
+    sources = [each for each in found.values() if isinstance(each, Source)]
+    refusals = dict(add_images(dataset, sources, in_dataset=in_dataset).refused)
+    by_hash = {image.sha256: image for image in dataset.images.all()} if sources else {}
     taken = set()
     for id, photo in found.items():
         record = records[id]
@@ -108,23 +107,3 @@ def match_images(
             taken.add(image.id)
             matches.images[id] = image
     return matches
-
-
-def _file_name(path: str) -> str:
-    return clean_name(path).rpartition("/")[2].casefold()
-
-
-def _named(record: ImageRecord, index: Mapping[str, list[Named]]) -> Named | None:
-    """The photo of that file name. Among several, the one whose folders agree."""
-    candidates = index.get(_file_name(record.file_name), [])
-    if len(candidates) > 1:
-        wanted = f"/{clean_name(record.file_name)}"
-        agreeing = [each for each in candidates if f"/{each.name}" == wanted] or [
-            each
-            for each in candidates
-            if wanted.endswith(f"/{each.name}") or f"/{each.name}".endswith(wanted)
-        ]
-        if len(agreeing) != 1:
-            raise InputError(f"{record.file_name} could be {candidates[0].name} or {candidates[1].name}.")
-        return agreeing[0]
-    return next(iter(candidates), None)

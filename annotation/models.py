@@ -112,6 +112,8 @@ class Sheet(models.Model):
     searched_through = models.PositiveIntegerField(default=0)
     # Whether its instances have amodal masks and a depth order.
     layered = models.BooleanField(default=False)
+    # If its annotations came from a file: a digest of them, by which a second import knows them.
+    imported = models.CharField(max_length=16, blank=True)
     # A place in a fixed random order, from 0 to 1, so that samples are one index scan.
     shuffle = models.FloatField()
 

@@ -20,13 +20,16 @@ from annotation.errors import InputError
 from annotation.export import export
 from annotation.images import Source, add_images, sources_in
 from annotation.images.sources import clean_name
-from pipeline.gold.sources import add_file
+from pipeline.importing import add_annotations
 from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project
+from pipeline.uses import Use
 
-UPLOAD, GOLD_UPLOAD, EXPORT, CLEAN_UP = "upload", "gold_upload", "export", "clean_up"
+UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
+# Uploads of annotations are two kinds of job, so that each is listed on its own page.
+IMPORT, GOLD_UPLOAD = "import", "gold_upload"
 EXPORTS_KEPT = 10
-ANNOTATIONS, PHOTOS = "annotations.json", "photos.zip"
+PHOTOS = "photos.zip"
 ENDED = (Job.State.DONE, Job.State.FAILED)
 
 
@@ -75,21 +78,24 @@ def _copy(stored: str, path: Path) -> None:
         shutil.copyfileobj(upload, copy)
 
 
-def start_gold_upload(project: Project, file: IO[bytes], photos: IO[bytes] | None) -> Job:
-    """Store trusted annotations, and any zip of their photos, and schedule making gold of them."""
+def start_import(project: Project, file: IO[bytes], use: Use, photos: IO[bytes] | None) -> Job:
+    """Store annotations, as JSON or in a zip, and any zip of their photos, and schedule their reading."""
     if photos and not zipfile.is_zipfile(photos):
         raise InputError("The photos are not a zip archive, or only part of one.")
-    files = [(ANNOTATIONS, file), *([(PHOTOS, photos)] if photos else [])]
-    return schedule(project, GOLD_UPLOAD, files=_stored(files))
+    name = "annotations.zip" if zipfile.is_zipfile(file) else "annotations.json"
+    files = [(name, file), *([(PHOTOS, photos)] if photos else [])]
+    return schedule(project, GOLD_UPLOAD if use == Use.GOLD else IMPORT, files=_stored(files), use=use)
 
 
+@handles(IMPORT)
 @handles(GOLD_UPLOAD)
-def _read_gold_upload(job: Job) -> dict[str, Any]:
+def _read_annotations(job: Job) -> dict[str, Any]:
+    files, use = job.arguments["files"], Use(job.arguments["use"])
     with _scratch(job) as scratch:
-        for upload in job.arguments["files"]:
+        for upload in files:
             _copy(upload["file"], scratch / upload["name"])
         photos = scratch / PHOTOS if (scratch / PHOTOS).exists() else None
-        return vars(add_file(job.project, scratch / ANNOTATIONS, photos, _reporter(job)))
+        return vars(add_annotations(job.project, scratch / files[0]["name"], use, photos, _reporter(job)))
 
 
 def start_export(project: Project, format: str, *, images: bool, partial: bool) -> Job:
@@ -164,7 +170,7 @@ def _clean_up(cleaning: Job) -> dict[str, Any]:
     """Delete the files of uploads that have ended, and all but the latest exports."""
     project = cleaning.project
     for job in project.jobs.filter(
-        kind__in=[UPLOAD, GOLD_UPLOAD], state__in=ENDED, arguments__has_key="files"
+        kind__in=[UPLOAD, IMPORT, GOLD_UPLOAD], state__in=ENDED, arguments__has_key="files"
     ):
         for upload in job.arguments["files"]:
             default_storage.delete(upload["file"])

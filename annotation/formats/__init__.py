@@ -1,21 +1,27 @@
 """Reading other tools' files into plain values, with no database."""
 
-from annotation.formats.cocoa import Scenes, read_scenes
-from annotation.formats.instances import AnnotationRecord, BadRecord, ImageRecord, Instances, read_instances
-from annotation.formats.kinds import kind_of
+from annotation.formats.cocoa import Scenes, all_scenes
+from annotation.formats.instances import Instances, all_instances
+from annotation.formats.opening import open_annotations, read_instances, read_scenes
+from annotation.formats.records import AnnotationFile, AnnotationRecord, BadRecord, Content, Id, ImageRecord
 from annotation.formats.salient import Salient, read_salient
 from annotation.formats.terms import Term
 from annotation.formats.vocabularies import read_vocabulary
 
 __all__ = [
+    "AnnotationFile",
     "AnnotationRecord",
     "BadRecord",
+    "Content",
+    "Id",
     "ImageRecord",
     "Instances",
     "Salient",
     "Scenes",
     "Term",
-    "kind_of",
+    "all_instances",
+    "all_scenes",
+    "open_annotations",
     "read_instances",
     "read_salient",
     "read_scenes",

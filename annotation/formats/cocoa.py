@@ -2,47 +2,34 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from annotation.errors import InputError
-from annotation.formats.instances import (
+from annotation.formats.documents import Document, Raw
+from annotation.formats.instances import measure
+from annotation.formats.records import (
+    AnnotationFile,
     BadRecord,
+    CocoFamilyFile,
+    Content,
     Id,
     ImageRecord,
-    load,
-    measure,
     read_image,
-    sound,
     without_nulls,
 )
 from annotation.formats.terms import Term, tidied
-from annotation.geometry import Ring, Rle, make_shape
+from annotation.geometry import Ring, Rle, make_shape, rle_of
+from annotation.geometry.raster import area_of
 from annotation.scenes import Region
 
 MAX_REGIONS = 1000
 
 
-@dataclass(slots=True)
-class Scenes:
-    # Only those that have a scene.
-    images: dict[Id, ImageRecord] = field(default_factory=dict)
-    scenes: dict[Id, list[Region]] = field(default_factory=dict)
-    bad_records: list[BadRecord] = field(default_factory=list)
-    # The images that lost a region.
-    damaged: set[Id] = field(default_factory=set)
-
-
-class _File(msgspec.Struct):
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-
-
 class _Annotation(msgspec.Struct):
     image_id: Id
-    regions: list[dict[str, Any]]
+    regions: list[Raw]
     url: str = ""
 
 
@@ -54,30 +41,81 @@ class _Region(msgspec.Struct):
     visible_mask: Rle | None = None
 
 
-def read_scenes(path: Path) -> Scenes:
-    content = load(path, dict[str, Any], "COCOA")
-    try:
-        file = _File(annotations=[content]) if "regions" in content else msgspec.convert(content, _File)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path.name} is not a COCOA JSON file: {error}.") from error
-    found = Scenes()
-    listed = {image.id: image for image in sound("image", file.images, read_image, found.bad_records)}
-    for place, raw in enumerate(file.annotations, 1):
-        id = raw.get("id", place)
+class CocoaFile(CocoFamilyFile):
+    format = "COCOA"
+    # Names are free text, so a scene rules no category out.
+    federated = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        if "regions" in document.fields:
+            document.add("annotations", document.fields)
+        if document.images:
+            self.list_images()
+            self.images = {id: image for id, image in self.images.items() if id in document.annotations}
+        else:
+            self._imply_images()
+
+    def _imply_images(self) -> None:
+        for id in self.document.annotations:
+            raw = without_nulls(next(self.document.annotations_of(id)))
+            try:
+                image = _implied_image(msgspec.convert(raw, _Annotation, strict=False))
+                self.images[image.id] = image
+            except (InputError, msgspec.ValidationError) as error:
+                self.bad_records.append(BadRecord("annotation", raw.get("id", id), str(error)))
+
+    def read(self, image: ImageRecord) -> Content:
+        raw = self.only_annotation(image)
+        id = raw.get("id", image.id)
         try:
-            annotation = msgspec.convert(without_nulls(raw), _Annotation, strict=False)
-            image = listed.get(annotation.image_id) if file.images else _implied_image(annotation)
-            if not image:
-                raise InputError(f"There is no usable image {annotation.image_id!r}.")
-            if image.id in found.scenes:
-                raise InputError(f"Image {image.id} has an earlier annotation, and only the first is read.")
-            found.scenes[image.id] = _regions(id, annotation, image, found)
-            found.images[image.id] = image
+            return self._scene(id, msgspec.convert(raw, _Annotation, strict=False).regions, image)
         except (InputError, msgspec.ValidationError) as error:
-            found.bad_records.append(BadRecord("annotation", id, str(error)))
+            self.bad_records.append(BadRecord("annotation", id, str(error)))
+            return Content(image, lost={None})
+
+    def _scene(self, id: object, raws: list[Raw], image: ImageRecord) -> Content:
+        if len(raws) > MAX_REGIONS:
+            raise InputError(f"It has more than the limit of {MAX_REGIONS:,} regions.")
+        content = Content(image)
+        by_order: dict[float, Region] = {}
+        for place, raw in enumerate(raws, 1):
+            try:
+                record = msgspec.convert(without_nulls(raw), _Region, strict=False)
+                order = place if record.order is None else record.order
+                if order in by_order or not math.isfinite(order):
+                    raise InputError(f"Its order, {order:g}, is no number or is an earlier region's.")
+                by_order[order] = _region(record, image)
+            except (InputError, msgspec.ValidationError) as error:
+                self.bad_records.append(BadRecord("annotation", id, f"Region {place}: {error}"))
+                content.lost.add(None)
+        content.regions = [by_order[order] for order in sorted(by_order)]
+        return content
+
+
+@dataclass(slots=True)
+class Scenes:
+    """A whole file in memory."""
+
+    bad_records: list[BadRecord]
+    # Only those that have a scene.
+    images: dict[Id, ImageRecord] = field(default_factory=dict)
+    scenes: dict[Id, list[Region]] = field(default_factory=dict)
+    # The images that lost a region.
+    damaged: set[Id] = field(default_factory=set)
+
+
+def all_scenes(file: AnnotationFile) -> Scenes:
+    found = Scenes(file.bad_records)
+    for id, image in file.images.items():
+        content = file.read(image)
+        if content.is_usable:
+            found.images[id], found.scenes[id] = image, content.regions or []
+        if content.lost:
+            found.damaged.add(id)
     if not found.scenes:
         hint = str(found.bad_records[0]) if found.bad_records else "It lists none."
-        raise InputError(f"{path.name} has no usable COCOA annotation. {hint}")
+        raise InputError(f"{file.name} has no usable COCOA annotation. {hint}")
     return found
 
 
@@ -95,25 +133,6 @@ def _implied_image(annotation: _Annotation) -> ImageRecord:
     return ImageRecord(annotation.image_id, 0, 0, name)
 
 
-def _regions(id: object, annotation: _Annotation, image: ImageRecord, found: Scenes) -> list[Region]:
-    if len(annotation.regions) > MAX_REGIONS:
-        raise InputError(f"It has more than the limit of {MAX_REGIONS:,} regions.")
-    by_order: dict[float, Region] = {}
-    for place, raw in enumerate(annotation.regions, 1):
-        try:
-            record = msgspec.convert(without_nulls(raw), _Region, strict=False)
-            order = place if record.order is None else record.order
-            if order in by_order or not math.isfinite(order):
-                raise InputError(f"Its order, {order:g}, is no number or is an earlier region's.")
-            by_order[order] = _region(record, image)
-        except (InputError, msgspec.ValidationError) as error:
-            found.bad_records.append(BadRecord("annotation", id, f"Region {place}: {error}"))
-            found.damaged.add(image.id)
-    if annotation.regions and not by_order:
-        raise InputError("None of its regions is usable.")
-    return [by_order[order] for order in sorted(by_order)]
-
-
 def _region(record: _Region, image: ImageRecord) -> Region:
     segmentation: Any = record.segmentation
     if isinstance(segmentation, list) and segmentation:
@@ -124,6 +143,8 @@ def _region(record: _Region, image: ImageRecord) -> Region:
     if isinstance(segmentation, list) and image.width:
         # Held to the limits of a drawn outline.
         make_shape([[ring] for ring in segmentation], image.width, image.height, clip=False)
+        if not area_of(rle_of(segmentation, image.width, image.height)):
+            raise InputError("It covers no pixel of the image.")
     if record.visible_mask:
         measure(record.visible_mask, image)
     return Region(

@@ -58,7 +58,8 @@ def _salient(mask: Source, photo: Source) -> Salient:
         raise InputError(f"{photo.name}: {error}") from error
     if (upright.width, upright.height) != (width, height):
         raise InputError(
-            f"{mask.name} is {width} by {height} pixels, but {photo.name} is {upright.width} by {upright.height}."
+            f"{mask.name} is {width} by {height} pixels, "
+            f"but {photo.name} is {upright.width} by {upright.height}."
         )
     labels, count = ndimage.label(pixels, np.ones((3, 3)))
     if count > MAX_OBJECTS:

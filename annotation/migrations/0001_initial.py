@@ -299,6 +299,7 @@ class Migration(migrations.Migration):
                 ),
                 ("searched_through", models.PositiveIntegerField(default=0)),
                 ("layered", models.BooleanField(default=False)),
+                ("imported", models.CharField(blank=True, max_length=16)),
                 ("shuffle", models.FloatField()),
                 (
                     "image",

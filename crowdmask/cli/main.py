@@ -9,7 +9,7 @@ from annotation.errors import InputError
 from crowdmask.cli import demo, people, projects, serve, simulate, status
 
 app = typer.Typer(
-    help="Crowdsource segmentation datasets, from photos to LVIS and COCO files.",
+    help="Crowdsource segmentation datasets, from photos to LVIS, COCO, COCOA, panoptic and saliency files.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

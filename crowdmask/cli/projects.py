@@ -1,6 +1,5 @@
 """Commands that make a project, fill it, and get its results out."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -17,10 +16,7 @@ from crowdmask.cli.common import (
     start,
 )
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
-
-
-class Use(StrEnum):
-    GOLD = "gold"
+from pipeline.uses import Use
 
 
 def create(
@@ -94,25 +90,32 @@ def add_vocabulary(
 
 def add_annotations(
     name: ProjectName,
-    file: Annotated[Path, typer.Argument(help="COCO or LVIS JSON.")],
-    use: Annotated[Use, typer.Option("--as", case_sensitive=False, help="What the annotations become.")],
+    file: Annotated[Path, typer.Argument(help="COCO, LVIS, COCO panoptic or COCOA JSON, or a zip of it.")],
+    use: Annotated[
+        Use, typer.Option("--as", case_sensitive=False, help="What the annotations become.")
+    ] = Use.ACCEPTED,
     images: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder or zip of the photos that the project lacks.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add trusted annotations as gold, which trains and measures workers and stays out of the dataset."""
+    """Add annotations as finished work, or as gold, which trains and measures workers."""
     start()
-    from pipeline.gold.sources import add_file
+    from pipeline import importing
 
     project = project_named(name)
-    with progress_bar(f"Making {use}") as on_progress:
-        result = add_file(project, file, images, on_progress)
+    with progress_bar("Adding annotations") as on_progress:
+        result = importing.add_annotations(project, file, use, images, on_progress)
     finish_background_work(project)
+    if isinstance(result, importing.AddedAnnotations):
+        done = f"Added {count(result.masks, result.format + ' mask')} on {count(result.images, 'image')}; "
+        done += f"{count(result.already_there, 'image')} already there"
+    else:
+        done = f"Made {count(result.questions, 'gold question')} from {count(result.images, 'image')}; "
+        done += f"{result.already_there:,} already gold"
     report(
         result,
-        f"Made {count(result.questions, 'gold question')} from {count(result.images, 'image')}; "
-        f"{result.already_there:,} already gold, {count(len(result.refused), 'record')} refused.",
+        f"{done}, {count(len(result.refused), 'record')} refused.",
         as_json,
         problems=[f"Refused {cause}" for cause in result.refused],
     )

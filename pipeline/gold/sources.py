@@ -11,9 +11,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.errors import InputError
-from annotation.formats import Instances, kind_of, read_instances, read_scenes
+from annotation.formats import AnnotationFile, Instances, all_instances, all_scenes, open_annotations
 from annotation.layering import scenes_of
-from annotation.matching import Matches, match, match_images
+from annotation.matching import Matches, Photos, match, match_images
 from annotation.models import Image, Mask, Negative, Pair, Sheet
 from annotation.scenes import Region
 from pipeline import jobs
@@ -45,34 +45,35 @@ def add_file(
 
     Photos that the project lacks are taken from `photos`, for gold alone.
     """
-    kind = kind_of(file)
-    if kind == "panoptic" or (kind == "cocoa") != (project.workflow == "amodal"):
-        needed = "COCOA" if project.workflow == "amodal" else "COCO or LVIS instances"
-        raise InputError(f"Gold for this project comes from a {needed} file, which {file.name} is not.")
-    if kind == "cocoa":
-        return _add_cocoa(project, file, photos, on_progress)
-    instances = read_instances(file)
-    if len(instances.images) > MOST_IMAGES:
+    needed = ("COCOA",) if project.workflow == "amodal" else ("COCO", "LVIS")
+    with open_annotations(file) as opened:
+        if opened.format not in needed:
+            raise InputError(
+                f"Gold for this project comes from a {' or '.join(needed)} file, "
+                f"but {opened.name} is {opened.format}."
+            )
+        add = _add_cocoa if opened.format == "COCOA" else _add_coco
+        added, matches = add(project, opened, photos or opened.photos, on_progress)
+    added.refused = [*map(str, opened.bad_records + matches.refused + matches.missing), *added.refused]
+    return added
+
+
+def _add_coco(
+    project: Project, file: AnnotationFile, photos: Photos, on_progress: Progress | None
+) -> tuple[AddedGold, Matches]:
+    if len(file.images) > MOST_IMAGES:
         raise InputError(f"{file.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
-    matches = match(project, instances, photos, in_dataset=False)
-    added = add_instances(project, instances, matches, on_progress)
-    added.refused = [
-        f"{bad.kind} {bad.id}: {bad.reason}"
-        for bad in instances.bad_records + matches.refused + matches.missing
-    ] + added.refused
-    return added
+    matches = match(project, file, photos, in_dataset=False)
+    return add_instances(project, all_instances(file), matches, on_progress), matches
 
 
-def _add_cocoa(project: Project, file: Path, photos: Path | None, on_progress: Progress | None) -> AddedGold:
-    read = read_scenes(file)
-    matches = match_images(
-        project, [read.images[id] for id in list(read.scenes)[:MOST_IMAGES]], photos, in_dataset=False
-    )
-    added = add_scenes(project, {image: read.scenes[id] for id, image in matches.images.items()}, on_progress)
-    added.refused = [
-        f"{bad.kind} {bad.id}: {bad.reason}" for bad in read.bad_records + matches.refused + matches.missing
-    ]
-    return added
+def _add_cocoa(
+    project: Project, file: AnnotationFile, photos: Photos, on_progress: Progress | None
+) -> tuple[AddedGold, Matches]:
+    read = all_scenes(file)
+    matches = match_images(project, list(read.images.values())[:MOST_IMAGES], photos, in_dataset=False)
+    scenes = {image: read.scenes[id] for id, image in matches.images.items()}
+    return add_scenes(project, scenes, on_progress), matches
 
 
 def add_scenes(
@@ -103,9 +104,6 @@ def add_instances(
         except InputError as error:
             damaged.add(each.image_id)
             refused.append(f"annotation {each.id}: {error}")
-    parts = defaultdict(set)
-    for part, merged_into in project.categories.values_list("id", "merged_into"):
-        parts[merged_into or part].add(part)
     for id, trusted in found.items():
         # An image that lost a record may hold anything.
         if damaged & {id, None}:
@@ -113,13 +111,7 @@ def add_instances(
         record = instances.images[id]
         listed = present[id] | set(record.neg_category_ids if instances.federated else matches.categories)
         listed -= crowded[id] | set(record.not_exhaustive_category_ids)
-        unmerged = {matches.unmerged[each] for each in listed if each in matches.unmerged}
-        # Of a merged category the file must speak for every part.
-        known = {
-            category
-            for category in {matches.categories[each] for each in listed if each in matches.categories}
-            if parts[category] <= unmerged
-        }
+        known = matches.spoken_for(listed)
         trusted.complete, trusted.absent = known & set(trusted.by_category), known - set(trusted.by_category)
     added = add_trusted(
         project, {matches.images[id]: trusted for id, trusted in found.items()}, Gold.Source.FILE, on_progress

@@ -1,0 +1,176 @@
+"""What every reader of annotations gives: images and categories first, then one image's content at a time."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from annotation.errors import InputError
+from annotation.formats.documents import Document, Raw
+from annotation.formats.terms import CategoryRecord, Term
+from annotation.geometry import Segmentation
+from annotation.images.sources import Source
+from annotation.scenes import Region
+
+Id = int | str
+Record = TypeVar("Record")
+
+
+class ImageRecord(msgspec.Struct):
+    id: Id
+    # Both are 0 for a lone COCOA annotation that gives no size.
+    width: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
+    height: Annotated[int, msgspec.Meta(gt=0, le=32_000)]
+    # The photo's name on disk, even where the file gives only a `coco_url`.
+    file_name: str = ""
+    coco_url: str = ""
+    neg_category_ids: list[int] = []
+    not_exhaustive_category_ids: list[int] = []
+
+
+class AnnotationRecord(msgspec.Struct):
+    id: Id
+    image_id: Id
+    category_id: int
+    segmentation: Segmentation
+    # Worked out from the segmentation where the file has none.
+    area: float = math.nan
+    bbox: list[float] = []
+    iscrowd: bool | int = False
+
+
+@dataclass(frozen=True, slots=True)
+class BadRecord:
+    kind: str
+    id: object
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}: {self.reason}"
+
+
+@dataclass(slots=True)
+class Content:
+    """What a file says of one image: separate objects, or a scene."""
+
+    image: ImageRecord
+    objects: list[AnnotationRecord] = field(default_factory=list)
+    # Nearest first.
+    regions: list[Region] | None = None
+    # The category ids of the records that were refused. None stands for one whose category is unknown.
+    lost: set[int | None] = field(default_factory=set)
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it says anything. An image that lost all of its records is not an empty one."""
+        return bool(self.objects or self.regions or not self.lost)
+
+
+class AnnotationFile(ABC):
+    """An open file in any format. Whatever it refuses, on opening or later, is added to `bad_records`."""
+
+    format: str
+    # Whether a category with no annotation on an image is unknown there, not absent.
+    federated = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.images: dict[Id, ImageRecord] = {}
+        self.categories: dict[int, Term] = {}
+        self.bad_records: list[BadRecord] = []
+        # Photos that came in one zip with it.
+        self.photos: Sequence[Source] = ()
+
+    @abstractmethod
+    def read(self, image: ImageRecord) -> Content:
+        """The content of one of `images`, whose size may have been filled in. Read each once."""
+
+
+class CocoFamilyFile(AnnotationFile):
+    """A JSON file with lists of images, annotations and categories."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.name)
+        self.document = document
+
+    def list_images(self) -> None:
+        """Annotations of images that cannot be used are refused here, since nobody will ask for them."""
+        raws = self.document.records(self.document.images)
+        images = self.sound("image", raws, lambda raw: read_image(raw, self.format == "LVIS"), set())
+        self.images = {image.id: image for image in images}
+        self.bad_records += [
+            BadRecord("annotation", raw.get("id", id), f"There is no usable image {id!r}.")
+            for id in self.document.annotations
+            if id not in self.images
+            for raw in self.document.annotations_of(id)
+        ]
+
+    def list_categories(self) -> None:
+        try:
+            raws = msgspec.convert(self.document.fields.get("categories"), list[Raw])
+        except msgspec.ValidationError as error:
+            raise InputError(
+                f"{self.name} is not a COCO or LVIS JSON file: it has no list of categories."
+            ) from error
+        self.categories = dict(sorted(self.sound("category", raws, read_category, set()), key=itemgetter(0)))
+
+    def sound(
+        self,
+        kind: str,
+        raws: Iterable[Raw],
+        read: Callable[[Raw], Record],
+        ids: set[Any],
+        lost: set[int | None] | None = None,
+    ) -> Iterator[Record]:
+        """Each record that `read` accepts, and whose id is new to `ids`. The others are listed."""
+        for raw in raws:
+            try:
+                record = read(without_nulls(raw))
+                if raw["id"] in ids:
+                    raise InputError(f"An earlier {kind} has the same id.")
+            except (InputError, msgspec.ValidationError) as error:
+                self.bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
+                if lost is not None:
+                    category = raw.get("category_id")
+                    lost.add(category if isinstance(category, int) and category in self.categories else None)
+            else:
+                ids.add(raw["id"])
+                yield record
+
+    def check_category(self, id: int) -> None:
+        if id not in self.categories:
+            raise InputError(f"There is no usable category {id}.")
+
+    def only_annotation(self, image: ImageRecord) -> Raw:
+        """Where an annotation covers a whole image: the first one."""
+        first, *others = self.document.annotations_of(image.id)
+        reason = f"Image {image.id} has an earlier annotation, and only the first is read."
+        self.bad_records += [BadRecord("annotation", raw.get("id", image.id), reason) for raw in others]
+        return without_nulls(first)
+
+
+def without_nulls(raw: Raw) -> Raw:
+    return {key: value for key, value in raw.items() if value is not None}
+
+
+def read_category(raw: object) -> tuple[int, Term]:
+    category = msgspec.convert(raw, CategoryRecord, strict=False)
+    if category.id is None:
+        raise InputError("It has no id.")
+    return category.id, category.term()
+
+
+def read_image(raw: object, lvis: bool = False) -> ImageRecord:
+    image = msgspec.convert(raw, ImageRecord, strict=False)
+    image.file_name = image.file_name.replace("\\", "/") or image.coco_url.rpartition("/")[2]
+    if not image.file_name:
+        raise InputError("It has neither a file_name nor a coco_url.")
+    if lvis:
+        # LVIS v0.5 calls the photos by their 2014 names, but uses the 2017 files.
+        image.file_name = re.sub(r"^COCO_[a-z]+2014_", "", image.file_name)
+    return image

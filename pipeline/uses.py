@@ -1,0 +1,8 @@
+"""What imported annotations can become. The command line reads this before Django is loaded."""
+
+from enum import StrEnum
+
+
+class Use(StrEnum):
+    ACCEPTED = "accepted"
+    GOLD = "gold"
