@@ -71,7 +71,9 @@ def test_a_scene_is_drawn_returned_ordered_and_exported(new_page, live_server, t
     ben.hand_in("n")
 
     ana.start("scene")
-    expect(ana.page.get_by_role("listitem").filter(has_text="stuff")).to_contain_text("The <table> is behind.")
+    expect(ana.page.get_by_role("listitem").filter(has_text="stuff")).to_contain_text(
+        "The <table> is behind."
+    )
     ana.click((550, 200), button="right")
     ana.press("]", "]")
     check_accessible(ana.page)
@@ -141,7 +143,10 @@ def test_each_scene_stage_has_its_lesson(new_page, live_server):
     ana.start("scene").outline(CUP[::2])
     ana.name("mug")
     learns(ana, "Control+Enter", "cup, saucer")
-    for name, ring in {"cat": [(20, 20), (400, 20), (400, 280)], "eye": [(250, 90), (350, 90), (350, 170)]}.items():
+    for name, ring in {
+        "cat": [(20, 20), (400, 20), (400, 280)],
+        "eye": [(250, 90), (350, 90), (350, 170)],
+    }.items():
         ana.outline(ring)
         ana.name(name)
     ana.hand_in()
