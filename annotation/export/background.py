@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 from annotation.export.snapshot import CategoryRow, PairRow, SheetRow
+from annotation.layering import NO_WITNESSES
 from annotation.models import Pair, Sheet
 
 
@@ -19,12 +20,17 @@ class Background:
             return reason
         known = sheet.negatives | {pair.category for pair in sheet.pairs if pair.exhaustive}
         later = range(bisect_right(self._numbers, sheet.searched_through), len(self._numbers))
-        if any(self._numbers[place] not in known for place in later):
+        if not _is_drawn_whole(sheet) and any(self._numbers[place] not in known for place in later):
             added_later = "not searched for a category that was added later"
             return added_later if sheet.searched_through else "not searched for every category"
         if not all(map(_is_covered, sheet.pairs)):
             return "may hold an object that has no mask"
         return None
+
+
+def _is_drawn_whole(sheet: SheetRow) -> bool:
+    """A scene drawn from scratch names whatever is there. One that completes known masks does not."""
+    return sheet.layered and all(pair.witnesses == NO_WITNESSES for pair in sheet.pairs)
 
 
 def _is_covered(pair: PairRow) -> bool:

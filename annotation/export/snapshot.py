@@ -87,6 +87,7 @@ class PairRow:
     category: int
     status: str
     exhaustive: bool | None
+    witnesses: int
     # Accepted visible masks only.
     masks: list[MaskRow] = field(default_factory=list)
     # Whether an object is known to be there, and has no accepted mask.
@@ -145,7 +146,9 @@ class Snapshot:
         numbers = {category.id: category.number for category in self.categories}
         merged = {category.id for category in self.categories if category.merged_into}
         negatives = self._stream(Negative.objects.all(), "sheet", "category")
-        pairs = self._stream(Pair.objects.all(), "sheet", "id", "category", "status", "exhaustive")
+        pairs = self._stream(
+            Pair.objects.all(), "sheet", "id", "category", "status", "exhaustive", "witnesses"
+        )
         unmasked = Instance.objects.filter(status__in=[Instance.Status.PENDING, Instance.Status.FAILED])
         lacking = self._stream(unmasked, "pair__sheet", "pair")
         accepted = Mask.objects.filter(status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE)

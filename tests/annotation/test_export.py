@@ -14,7 +14,9 @@ from annotation.export.lvis import frequency
 from annotation.formats import read_instances
 from annotation.geometry import rle_of
 from annotation.images import add_images, sources_in
+from annotation.layering import store_scenes
 from annotation.models import Instance, Mask, Negative, Replica, Sheet
+from annotation.scenes import Region
 from annotation.vocabulary import Term, add_vocabulary, categories_for
 from tests.annotation.samples import (
     DATA,
@@ -153,6 +155,15 @@ def added_later(sheet, known=None):
         categories.filter(name="owl").update(merged_into=categories.get(name="cat"))
 
 
+def scene(sheet, known=None):
+    seen = known and outline(pair_on(sheet, known, exhaustive=True))
+    added_later(sheet)
+    store_scenes(
+        sheet.image.dataset,
+        {sheet: [Region("cat", False, [square(0, 0, 20)], instance_id=seen and seen.instance_id)]},
+    )
+
+
 @pytest.mark.parametrize(
     ("arrange", "reason"),
     [
@@ -164,6 +175,8 @@ def added_later(sheet, known=None):
         (lambda sheet: added_later(sheet, "outlined"), None),
         (lambda sheet: added_later(sheet, "merged"), None),
         (added_later, "added later"),
+        (scene, None),
+        (lambda sheet: scene(sheet, "cat"), "added later"),
         (lambda sheet: Sheet.objects.update(status="outlining"), "not finished"),
         (lambda sheet: pair_on(sheet, "cat", status="spotted"), "no mask"),
         (lambda sheet: pair_on(sheet, "cat", status="sampled_out"), "no mask"),
