@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from frontend.pages import accounts, developers, duplicates, lead, projects, quality, work
+from frontend.pages import accounts, amodal, developers, duplicates, lead, projects, quality, work
 
 in_project = [
     path("", projects.project, name="project"),
@@ -14,6 +14,8 @@ in_project = [
     path("people/<int:member_id>/revoke/", quality.revoke, name="revoke"),
     path("gold/", quality.gold, name="gold"),
     path("flags/", lead.flags, name="flags"),
+    path("completion/", amodal.completion, name="completion"),
+    path("agreement/", amodal.agreement, name="agreement"),
     path("export/", lead.export, name="export"),
     path("settings/", lead.settings, name="settings"),
 ]

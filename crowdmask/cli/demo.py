@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
@@ -19,7 +20,7 @@ def demo(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help=PORT_HELP)] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Try a sample project beside a simulated crowd. Nothing is kept, and your own data is not touched."""
+    """Try sample projects beside a simulated crowd. Nothing is kept, and your own data is not touched."""
     # Leave by an exception, so that the folder is removed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
@@ -44,7 +45,7 @@ def _serve(port: int | None, home: str, as_json: bool) -> None:
 
     lead, worker = User.objects.create_user("Demo lead"), User.objects.create_user("Demo worker")
     FirstLead.objects.create(user=lead)
-    crowd = open_demo(lead, worker)
+    crowds = open_demo(lead, worker)
 
     def announce(url: str) -> None:
         # Each host name has cookies of its own, so both can be open at once.
@@ -56,13 +57,17 @@ def _serve(port: int | None, home: str, as_json: bool) -> None:
             f"  Annotate as a worker:  {worker_link}",
             f"  Watch as the lead:     {lead_link}",
             "",
+            "It has a project for each workflow: instance masks, amodal scenes and salient objects.",
             "The other workers are simulated. They vote on what you do within seconds.",
             "Press Ctrl+C to stop. Everything in the demo is then deleted.",
         ]
         links = {"lead_link": lead_link, "worker_link": worker_link}
-        report({"url": url, **links, "project": crowd.project.pk, "home": home}, "\n".join(lines), as_json)
+        projects = {crowd.project.workflow: crowd.project.pk for crowd in crowds}
+        report({"url": url, **links, "projects": projects, "home": home}, "\n".join(lines), as_json)
 
-    with crowd.at_work():
+    with ExitStack() as working:
+        for crowd in crowds:
+            working.enter_context(crowd.at_work())
         server.serve(HOST, _default_port() if port is None else port, announce)
 
 

@@ -44,7 +44,7 @@ class NewExportSerializer(Serializer):
     format = serializers.ChoiceField(list(FORMATS))
     images = serializers.BooleanField(default=True, help_text="Include the photos.")
     partial = serializers.BooleanField(  # type: ignore[assignment]
-        default=False, help_text="In COCO, keep images that may lack masks."
+        default=False, help_text="Keep the images that the format would leave out."
     )
 
 

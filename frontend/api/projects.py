@@ -17,6 +17,7 @@ from pipeline import projects
 from pipeline.models import Member, Project
 from pipeline.progress import Progress, progress
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules, rules_for_crew
+from pipeline.workflows import WORKFLOWS
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -38,6 +39,9 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 class NewProjectSerializer(Serializer):
     name = serializers.CharField(max_length=100)
+    workflow = serializers.ChoiceField(
+        list(WORKFLOWS), default="lvis", help_text="It cannot be changed later."
+    )
     people = serializers.IntegerField(
         min_value=1,
         required=False,
@@ -73,7 +77,7 @@ class Projects(APIView):
             raise InputError("Give either people or rules, not both.")
         rules = rules_for_crew(body["people"]) if "people" in body else body.get("rules", DEFAULT_RULES)
         with transaction.atomic():
-            project = projects.create_project(body["name"], rules=rules)
+            project = projects.create_project(body["name"], workflow=body["workflow"], rules=rules)
             projects.join(project, user, Member.Role.LEAD)
         return Response(ProjectSerializer(project).data, status=201)
 

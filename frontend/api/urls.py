@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from frontend.api import (
+    amodal,
     annotations,
     duplicates,
     examples,
@@ -53,6 +54,9 @@ in_project = [
     path("gold/doubtful/", gold.Doubtful.as_view(), name="api-doubtful"),
     path("gold/<int:gold_id>/", gold.OneGold.as_view(), name="api-one-gold"),
     path("gold/<int:gold_id>/vouch/", gold.Vouch.as_view(), name="api-vouch"),
+    path("completion/", amodal.Completion.as_view(), name="api-completion"),
+    path("repeats/", amodal.Repeats.as_view(), name="api-repeats"),
+    path("agreement/", amodal.Agreement.as_view(), name="api-agreement"),
     path("flags/", flags.Flags.as_view(), name="api-flags"),
     path("flags/<int:question_id>/send-back/", flags.SendBack.as_view(), name="api-send-back"),
     path("flags/<int:question_id>/give-up/", flags.GiveUp.as_view(), name="api-give-up"),

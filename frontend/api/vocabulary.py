@@ -6,6 +6,7 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.http import conditional_page
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -30,7 +31,7 @@ class CategorySerializer(serializers.ModelSerializer[Category]):
 
     class Meta:
         model = Category
-        fields = ("id", "name", "synset", "synonyms", "definition")
+        fields = ("id", "name", "synset", "synonyms", "definition", "stuff")
         read_only_fields = fields
 
 
@@ -48,6 +49,7 @@ class EditSerializer(Serializer):
         required=False, allow_blank=True, max_length=2000, help_text="Advice for workers."
     )
     supercategory = serializers.CharField(required=False, allow_blank=True)
+    stuff = serializers.BooleanField(required=False, help_text="It has no separate objects, like sky.")
 
 
 class MergeSerializer(Serializer):
@@ -73,6 +75,8 @@ class Vocabulary(LeadView):
     )
     def post(self, request: Request) -> Response:
         body = valid(NewTermsSerializer, request)
+        if self.project.workflow == "salient":
+            raise InputError("A salient project has one category. Edit its definition to guide workers.")
         if len(body) != 1:
             raise InputError("Give either a file or some text.")
         if "text" in body:
@@ -86,6 +90,9 @@ class Vocabulary(LeadView):
 
 @extend_schema(tags=["Vocabulary"])
 class OneCategory(LeadView):
+    # In a form, a missing `stuff` would read as false.
+    parser_classes = (JSONParser,)
+
     @extend_schema(summary="Edit a category", request=EditSerializer, responses=CategorySerializer)
     def patch(self, request: Request, category_id: int) -> Response:
         category = get_object_or_404(vocabulary_of(self.project), pk=category_id)

@@ -1,18 +1,22 @@
-"""A gold question drawn on its photo: what it shows, the right answer, and a worker's own."""
+"""A question drawn on its photo: what it shows and, for gold, the right answer and a worker's own."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from django.template.defaultfilters import pluralize
 
+from annotation import geometry
 from annotation.models import Image
-from pipeline.models import Gold, Project
+from pipeline.models import Gold, Project, Question
 from pipeline.stages import STAGES
+from pipeline.workflows import AMODAL
 
 # These ask about one object, so the picture closes in on it.
 CLOSE_UP_STAGES = ("segment", "verify")
 SMALLEST_CLOSE_UP = 60
+MOST_NAMED = 12
 
 
 @dataclass
@@ -41,14 +45,18 @@ def drawing(gold: Gold, names: Mapping[int, str], answer: dict[str, Any] | None 
     image = gold.question.sheet.image
     # A drawn solution is the object sought over again.
     right = [gold.key.get("sought", []), None if gold.stage == "segment" else gold.solution]
-    outlined = "parts" in gold.solution.get("result", {})
-    verdict = "" if outlined else f"{_in_words(gold.solution, names)}. "
+    # For these, the reason says it all.
+    plain = gold.stage in ("box", "order") or "parts" in gold.solution.get("result", {})
+    verdict = "" if plain else f"{_in_words(gold.solution, gold.view, names)}. "
     layers = [
-        _layer("shown", "Shown in the task", "", gold.view),
+        _layer("shown", "Shown in the task", _regions_named(gold.view), gold.view),
         _layer("right", "Right answer", verdict + gold.key["why"], right),
     ]
     if answer:
-        layers.append(_layer("theirs", "Their answer", f"{_in_words(answer, names)}.", answer))
+        words = f"{_in_words(answer, gold.view, names)}."
+        if answer.get("notes"):
+            words += " " + " ".join(f"“{note['text']}”" for note in answer["notes"])
+        layers.append(_layer("theirs", "Their answer", words, [answer, _regions_meant(answer, gold.view)]))
     return {
         "gold": gold,
         "stage": STAGES[gold.stage],
@@ -58,10 +66,27 @@ def drawing(gold: Gold, names: Mapping[int, str], answer: dict[str, Any] | None 
     }
 
 
+def flagged_drawing(project: Project, question: Question) -> dict[str, Any]:
+    stage = STAGES[question.stage]
+    shown: dict[str, Any] = {}
+    if stage.name in AMODAL:
+        shown = msgspec.to_builtins(stage.show(project, [question])[0])
+    elif question.instance and question.instance.box:
+        shown = {"box": question.instance.box}
+    elif point := question.instance or question.pair:
+        shown = {"x": point.x, "y": point.y}
+    if question.mask:
+        shown["rings"] = geometry.rings_of(question.mask.segmentation)
+    layer = _layer("shown", "Shown in the task", _regions_named(shown), shown)
+    return {"question": question, "stage": stage, "image": question.sheet.image, "layer": layer}
+
+
 def _layer(kind: str, label: str, words: str, content: object) -> Layer:
     found = list(_objects_in(content))
     shapes = [each["rings"] for each in found if "rings" in each]
     shapes += [part for each in found for part in each.get("parts", [])]
+    boxes = [box for each in found for box in [each.get("box"), *each.get("boxes", [])] if box]
+    shapes += [[[x, y, x + w, y, x + w, y + h, x, y + h]] for x, y, w, h in boxes]
     return Layer(kind, label, words, shapes, [(each["x"], each["y"]) for each in found if "x" in each])
 
 
@@ -87,8 +112,34 @@ def _box(image: Image, layers: list[Layer]) -> str:
     return f"{left:.0f} {top:.0f} {right - left:.0f} {bottom - top:.0f}"
 
 
-def _in_words(answer: dict[str, Any], names: Mapping[int, str]) -> str:
+def _regions_meant(answer: dict[str, Any], view: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of the view that an answer puts in front, or pins a note to."""
+    noted = {note["region"] for note in answer.get("notes", [])}
+    pinned = [region for index, region in enumerate(view.get("regions", [])) if index in noted]
+    return [view[answer["front"]]] if answer.get("front") else pinned
+
+
+def _regions_named(content: dict[str, Any]) -> str:
+    match content:
+        case {"first": first, "second": second}:
+            return f"“{first['name']}” and “{second['name']}”"
+        case {"regions": [_, *_] as regions}:
+            named = ", ".join(region["name"] for region in regions[:MOST_NAMED])
+            more = f" and {len(regions) - MOST_NAMED} more" if len(regions) > MOST_NAMED else ""
+            return f"Nearest first: {named}{more}"
+    return ""
+
+
+def _in_words(answer: dict[str, Any], view: dict[str, Any], names: Mapping[int, str]) -> str:
     match answer:
+        case {"boxes": boxes}:
+            return f"{len(boxes)} box{pluralize(boxes, 'es')}" if boxes else "Nothing stands out"
+        case {"regions": _}:
+            return _regions_named(answer) or "No regions"
+        case {"accept": accept}:
+            return "Accept" if accept else "Return"
+        case {"front": front}:
+            return f"“{view[front]['name']}” is in front" if front else "Cannot tell"
         case {"spots": spots}:
             named = ", ".join(names.get(spot["category"], "an unknown category") for spot in spots)
             return f"Found {named}" if spots else "Nothing more"

@@ -10,6 +10,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from annotation.export import FORMATS, formats_for
 from annotation.formats.terms import match_key
 from annotation.models import Category
 from frontend import accounts
@@ -17,12 +18,15 @@ from frontend.access import led_project
 from frontend.api.people import members_of
 from frontend.api.vocabulary import vocabulary_of
 from frontend.pages import rules
+from frontend.pages.drawings import flagged_drawing
+from frontend.pages.workflows import WORKFLOWS
 from pipeline import transfers
 from pipeline.categories import unsearched_images
+from pipeline.engine.starting import is_ready
 from pipeline.flags import flagged
-from pipeline.models import Project, Question
+from pipeline.models import Project
 from pipeline.quality.standings import standings_of
-from pipeline.stages import STAGES, stages_of
+from pipeline.stages import stages_of
 
 Context = dict[str, Any]
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -53,7 +57,7 @@ def images(request: HttpRequest, project: Project) -> Context:
         "page": page,
         "images": project.images.filter(id__in=list(page)).order_by("-id"),
         "uploading": transfers.unfinished_uploads(project).exists(),
-        "has_vocabulary": project.categories.exists(),
+        "lacks_vocabulary": not is_ready(project),
     }
 
 
@@ -105,27 +109,17 @@ def people(request: HttpRequest, project: Project) -> Context:
 @lead_page
 def flags(request: HttpRequest, project: Project) -> Context:
     page = page_of(request, flagged(project), 20)
-    return {"page": page, "tasks": [_flagged_task(question) for question in page]}
-
-
-def _flagged_task(question: Question) -> Context:
-    from annotation.geometry import rings_of
-
-    rings = rings_of(question.mask.segmentation) if question.mask else []
-    return {
-        "question": question,
-        "stage": STAGES[question.stage],
-        "image": question.sheet.image,
-        "point": question.instance or question.pair,
-        "rings": [" ".join(map(str, ring)) for ring in rings],
-    }
+    return {"page": page, "tasks": [flagged_drawing(project, question) for question in page]}
 
 
 @lead_page
 def export(request: HttpRequest, project: Project) -> Context:
     jobs = transfers.exports(project)[: transfers.EXPORTS_KEPT]
+    usual = WORKFLOWS[project.workflow].format
+    offered = dict.fromkeys([usual, *formats_for(project)])
     return {
-        "jobs": jobs,
+        "formats": [(name, FORMATS[name].title, FORMATS[name].summary) for name in offered],
+        "jobs": [(job, FORMATS[job.arguments["format"]].title) for job in jobs],
         "busy": any(job.state not in transfers.ENDED for job in jobs),
         "kept": transfers.EXPORTS_KEPT,
     }

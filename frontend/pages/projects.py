@@ -8,6 +8,7 @@ from frontend.access import is_lead, lead_of, membership, memberships, user_of
 from frontend.api.gold import doubtful_gold
 from frontend.pages.home import worker_home
 from frontend.pages.rules import rule_sets
+from frontend.pages.workflows import WORKFLOWS
 from pipeline.models import Member
 from pipeline.progress import Progress, StageProgress, progress
 from pipeline.rules import rules_for_crew
@@ -27,7 +28,9 @@ def new_project(request: HttpRequest) -> HttpResponse:
     lead_of(request)
     choices = rule_sets()
     picks = [rules_for_crew(people) for people in range(1, choices[-1]["crew"] + 1)]
-    return render(request, "lead/new_project.html", {"rule_sets": choices, "picks": picks})
+    return render(
+        request, "lead/new_project.html", {"workflows": WORKFLOWS, "rule_sets": choices, "picks": picks}
+    )
 
 
 @login_required
@@ -45,7 +48,7 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "leads": True,
         "progress": now,
-        "ready": now.images and now.categories,
+        "ready": now.ready,
         "staffed": staffed,
         "has_gold": has_gold,
         "wants_gold": wants_gold,

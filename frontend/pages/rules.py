@@ -4,19 +4,17 @@ from typing import Any
 
 import msgspec
 
+from frontend.pages.workflows import WORKFLOWS
 from pipeline.models import Project
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules
 
-MEANINGS = {
-    "solo": "One person does everything, image by image. Nobody checks the masks.",
-    "team": "One person does each step, and another checks every mask.",
-    "paper": "The LVIS paper’s method: two blind spotting runs, and up to five votes on each decision.",
-    "adaptive": "The paper’s stages for fewer answers: votes are weighed by record, and stop once sure.",
-}
 # Each group's title, and how the names of its thresholds begin. The last takes all that are left.
 GROUPS = {
     "Spotting": ("spot_", "confirm_"),
-    "Marking and outlining": ("mark_", "objections", "segment_"),
+    "Marking": ("mark_",),
+    "Boxing": ("box_",),
+    "Outlining": ("objections", "segment_"),
+    "Reviewing scenes": ("review_", "order_"),
     "Counted votes": ("verify_approvals", "verify_rejections", "recall_agreeing", "recall_dissenting"),
     "Weighed votes": ("weigh_", "verify_", "recall_"),
     "Missed objects": ("follow_", "last_"),
@@ -24,12 +22,23 @@ GROUPS = {
     "Gold and training": ("gold_", "training", "qualifying"),
     "The queue": ("",),
 }
+# The thresholds that matter only in a project that has this stage.
+NEED_STAGE = {
+    "spot": ("spot_", "confirm_", "mark_", "recall_", "follow_", "last_", "negative_", "positive_"),
+    "box": ("box_",),
+    "verify": ("objections", "weigh_", "verify_"),
+    "review": ("review_", "order_"),
+}
 
 
 def rule_sets() -> list[dict[str, Any]]:
     """From the smallest crew to the largest."""
     return [
-        {"name": name, "crew": rules.smallest_crew, "meaning": MEANINGS[name]}
+        {
+            "name": name,
+            "crew": rules.smallest_crew,
+            "meanings": {key: workflow.rules[name] for key, workflow in WORKFLOWS.items()},
+        }
         for name, rules in sorted(
             RULE_SETS.items(), key=lambda item: (item[1].smallest_crew, item[0] == DEFAULT_RULES)
         )
@@ -40,7 +49,12 @@ def threshold_groups(project: Project) -> dict[str, list[dict[str, Any]]]:
     """Each threshold's JSON schema, with its value under the named rules and the lead's change, if any."""
     standard = RULE_SETS[project.rules_name]
     groups: dict[str, list[dict[str, Any]]] = {title: [] for title in GROUPS}
+    unused = tuple(
+        start for stage, starts in NEED_STAGE.items() if stage not in project.stage_names for start in starts
+    )
     for name, schema in msgspec.json.schema(Rules)["$defs"]["Rules"]["properties"].items():
+        if name.startswith(unused) and name not in project.thresholds:
+            continue
         title = next(title for title, starts in GROUPS.items() if name.startswith(starts))
         groups[title].append(
             schema
@@ -52,4 +66,4 @@ def threshold_groups(project: Project) -> dict[str, list[dict[str, Any]]]:
                 "most": schema.get("maximum", schema.get("exclusiveMaximum")),
             }
         )
-    return groups
+    return {title: thresholds for title, thresholds in groups.items() if thresholds}

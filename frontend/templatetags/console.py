@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from frontend.access import is_lead
+from frontend.pages.workflows import WORKFLOWS
+from pipeline.models import Project
 
 register = template.Library()
 
@@ -20,9 +22,13 @@ LEAD_LINKS = (
     ("gold", "Gold", "gold"),
     ("people", "People", "people"),
     ("flags", "Flagged tasks", "flags"),
+    ("completion", "Amodal completion", "layers"),
+    ("agreement", "Agreement", "agreement"),
     ("export", "Export", "export"),
     ("settings", "Settings", "settings"),
 )
+# The pages that only one workflow has.
+ONLY_IN = {"completion": "lvis", "agreement": "amodal"}
 WORKER_LINKS = (("project", "Your work", "work"),)
 SERVER_LINKS = (("projects", "All projects", "projects"),)
 SCRIPT_LINKS = (("tokens", "API tokens", "tokens"), ("reference", "API reference", "api"))
@@ -34,9 +40,8 @@ def sidebar(context: template.Context) -> dict[str, Any]:
     routes = SERVER_LINKS + (SCRIPT_LINKS if is_lead(request.user) else ())
     groups = [("General", _links(routes))]
     if project := context.get("project"):
-        groups.insert(
-            0, (project.name, _links(LEAD_LINKS if context.get("leads") else WORKER_LINKS, project.pk))
-        )
+        own = tuple(link for link in LEAD_LINKS if ONLY_IN.get(link[0]) in (None, project.workflow))
+        groups.insert(0, (project.name, _links(own if context.get("leads") else WORKER_LINKS, project.pk)))
     above = [link for _, links in groups for link in links if request.path.startswith(link["url"])]
     max(above, key=lambda link: len(link["url"]))["current"] = True
     return {"groups": groups}
@@ -44,6 +49,11 @@ def sidebar(context: template.Context) -> dict[str, Any]:
 
 def _links(routes: tuple[tuple[str, str, str], ...], *args: int) -> list[dict[str, Any]]:
     return [{"url": reverse(route, args=args), "label": label, "icon": icon} for route, label, icon in routes]
+
+
+@register.filter
+def workflow_title(project: Project) -> str:
+    return WORKFLOWS[project.workflow].title
 
 
 @register.filter

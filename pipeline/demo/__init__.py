@@ -1,1 +1,1 @@
-"""A sample project part-way through, and a simulated crowd that works beside its visitor."""
+"""Sample projects part-way through, and simulated crowds that work beside their visitor."""

@@ -7,19 +7,25 @@ import shapely
 
 from annotation import geometry
 from annotation.measures import overlap
+from pipeline.demo import scenes
 from pipeline.engine.messages import Submission, Task
 from pipeline.models import Question
 from pipeline.simulation.crowds import PERFECT
 from pipeline.simulation.truth import Scene, TrueObject
 from pipeline.simulation.worker import REACH, Timed, Worker
+from pipeline.stages.box import BoxAnswer, BoxView
 from pipeline.stages.mark import MarkAnswer, MarkView
 from pipeline.stages.messages import Point, Spot
+from pipeline.stages.order import OrderAnswer, OrderView
+from pipeline.stages.review import ReviewView
+from pipeline.stages.scene import SceneView
 from pipeline.stages.segment import SegmentView
 from pipeline.stages.spot import SpotAnswer, SpotView
 from pipeline.stages.verify import VerifyAnswer, VerifyView
 
 # Some first outlines are flawed, so that the visitor has masks to reject.
 HASTY, HASTY_SHARE = replace(PERFECT, name="hasty", draws_well=0.001), 0.3
+UNEVEN = replace(PERFECT, name="uneven", draws_well=0.7)
 # Both outlines are grown by a few pixels before they are compared, or thin objects would be too hard.
 SLACK, DECENT_IOU = 3, 0.7
 # An outline of an unknown object is plainly bad if it is a speck, or nearly the whole photo.
@@ -44,6 +50,16 @@ class Colleague(Worker):
                 submission.answer = _second_marks(view, own, question, scene)
             case VerifyView() as view, VerifyAnswer(), _ if by_a_person and _is_decent(view, question, scene):
                 submission.answer = VerifyAnswer(True)
+            case BoxView(), _, PhotoScene() if first := _first_answer(question):
+                submission.answer = msgspec.convert(first, BoxAnswer)
+            case SceneView(fixed=True) as view, _, _:
+                submission.answer = scenes.completed(view, scene)
+            case SceneView(notes=[]), _, _ if self.random.random() < HASTY_SHARE:
+                submission = Worker.answer(replace(self, skill=UNEVEN), task, scene)
+            case ReviewView() as view, _, _ if by_a_person or view.visible:
+                submission.answer = scenes.kind_review(view, scene)
+            case OrderView(), _, PhotoScene():
+                submission.answer = OrderAnswer(None)
         return submission
 
     def segment(self, view: SegmentView, scene: Scene, category: int) -> Timed:
@@ -62,12 +78,16 @@ def _second_marks(view: MarkView, own: MarkAnswer, question: Question, scene: Sc
     """Also mark the unknown objects that the first to answer did."""
     if view.so_far is not None:
         return MarkAnswer(True, own.points, [p for p in own.disputed or [] if _known_at(p, question, scene)])
-    content = question.answers.order_by("id").values_list("content", flat=True).first()
+    content = _first_answer(question)
     first = msgspec.convert(content, MarkAnswer) if content else MarkAnswer(True, [view.spotted])
     if not own.fits:
         return first
     unknown = [point for point in first.points if not _known_at(point, question, scene)]
     return MarkAnswer(True, [*own.points, *unknown])
+
+
+def _first_answer(question: Question) -> object:
+    return question.answers.order_by("id").values_list("content", flat=True).first()
 
 
 def _is_decent(view: VerifyView, question: Question, scene: Scene) -> bool:

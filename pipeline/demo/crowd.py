@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotation.models import Sheet
 from pipeline import sql
+from pipeline.amodal import REPEAT
 from pipeline.demo.colleague import Colleague, PhotoScene
 from pipeline.engine.claiming import lease
 from pipeline.engine.idle import offers
@@ -24,6 +25,7 @@ from pipeline.simulation.truth import Scene
 from pipeline.simulation.worker import Worker
 from pipeline.stages import STAGES
 from pipeline.tasks import catch_up
+from pipeline.workflows import WORKFLOWS
 
 TICK_SECONDS = 0.5
 LULL = timedelta(seconds=20)
@@ -71,7 +73,8 @@ class Crowd(Crew):
 
     def follow_visitors(self) -> None:
         answered = Answer.objects.filter(member__in=self.visitors).values("question__topic")
-        self.settle(Q(topic__in=answered) | Q(author__in=self.visitors))
+        repeated = Q(sheet__replica__name__startswith=REPEAT)
+        self.settle(Q(topic__in=answered) | Q(author__in=self.visitors) | repeated)
 
     def _visitor_is_busy(self) -> bool:
         """Later stages are handed out first, so topping them up at once would keep a visitor from drawing."""
@@ -83,7 +86,9 @@ class Crowd(Crew):
         """Bring one generated image to a stage that has run out. Returns whether it did."""
         empty = {offer.stage for member in self.visitors for offer in offers(member) if not offer.waiting}
         self.tries = Counter({name: self.tries[name] for name in empty})
-        wanting = [name for name in STAGES if name in empty and self.tries[name] < MOST_TRIES]
+        # Only the lead sends masks on to the stages beyond the workflow's own.
+        own = WORKFLOWS[self.project.workflow]
+        wanting = [name for name in own if name in empty and self.tries[name] < MOST_TRIES]
         if not wanting or not (spare := self.spare_sheets().last()):
             return False
         self.tries[wanting[0]] += 1
@@ -92,7 +97,10 @@ class Crowd(Crew):
 
     def spare_sheets(self) -> QuerySet[Sheet]:
         sheets = self.project.sheets.filter(image__in=self.generated, status=Sheet.Status.SPOTTING)
-        return sheets.exclude(questions__leased__gt=0).order_by("id")
+        past_the_start = Question.objects.filter(project=self.project).exclude(
+            stage=self.project.stage_names[0]
+        )
+        return sheets.exclude(questions__leased__gt=0).exclude(questions__in=past_the_start).order_by("id")
 
     def bring(self, sheets: Sequence[Sheet], stage: str) -> None:
         """Do the work on these sheets that comes before a stage."""

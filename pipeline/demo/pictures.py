@@ -1,12 +1,13 @@
 """The demo's images with what is in them, and its vocabulary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 
 import msgspec
 
 from annotation.formats.terms import Term
 from annotation.images import Source
+from annotation.scenes import Region
 
 # By category name, each object as COCO's flat rings.
 Objects = dict[str, list[list[list[float]]]]
@@ -16,6 +17,8 @@ Objects = dict[str, list[list[list[float]]]]
 class Picture:
     source: Source
     objects: Objects
+    # Its amodal scene, nearest first, if that is known.
+    regions: list[Region] = field(default_factory=list)
 
 
 class Photo(msgspec.Struct):
@@ -24,6 +27,7 @@ class Photo(msgspec.Struct):
     credit: str
     waits_at: str
     objects: Objects
+    salient: str | None = None
 
     @property
     def picture(self) -> Picture:

@@ -1,4 +1,6 @@
-"""Making the demo's project, and working it part of the way through."""
+"""Making the demo's projects, and working each part of the way through."""
+
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -6,42 +8,83 @@ from django.db.models import Q
 
 from annotation.images import add_images
 from annotation.vocabulary import add_vocabulary
+from pipeline.amodal import repeat
 from pipeline.demo.colleague import PhotoScene
 from pipeline.demo.crowd import Crowd
 from pipeline.demo.pictures import Picture, photos, vocabulary
-from pipeline.demo.still_life import still_life
+from pipeline.demo.still_life import HUDDLED, still_life
 from pipeline.engine.starting import start
 from pipeline.models import Member, Project
-from pipeline.projects import create_project, join
+from pipeline.projects import create_project, join, measure_agreement
 from pipeline.simulation.truth import Scene, TrueObject
+from pipeline.stages.box import SALIENT
 
-STILL_LIFES = 24
-FINISHED = 5
+STILL_LIFES, FINISHED = 24, 5
+# In the amodal and salient projects.
+FEWER_STILL_LIFES, FEWER_FINISHED = 12, 3
 
 
 @transaction.atomic
-def open_demo(lead: User, worker: User) -> Crowd:
-    """Returns the project's crowd, not yet at work."""
-    project = create_project("Demo", simulated=True)
-    join(project, lead, Member.Role.LEAD)
-    join(project, worker, Member.Role.WORKER)
-    add_vocabulary(project, vocabulary())
-    # The oldest images are handed out first, so the real photos go in first.
-    real = photos()
-    scenes = _add(project, [photo.picture for photo in real], PhotoScene)
-    scenes |= _add(project, [still_life(number) for number in range(1, STILL_LIFES + 1)], Scene)
-    start(project, list(project.sheets.order_by("id")))
+def open_demo(lead: User, worker: User) -> list[Crowd]:
+    """Returns each project's crowd, not yet at work."""
+    still_lifes = [still_life(number) for number in range(1, STILL_LIFES + 1)]
+    # The newest project is listed first.
+    crowds = [_salient(still_lifes[:FEWER_STILL_LIFES]), _amodal(), _instances(still_lifes)]
+    for crowd in crowds:
+        join(crowd.project, lead, Member.Role.LEAD)
+        join(crowd.project, worker, Member.Role.WORKER)
+        while crowd.top_up():
+            pass
+    return crowds
 
-    crowd = Crowd(project, scenes)
+
+def _instances(still_lifes: list[Picture]) -> Crowd:
+    project = create_project("Demo: instance masks", simulated=True)
+    add_vocabulary(project, vocabulary())
+    real = photos()
+    crowd = _begin(project, [photo.picture for photo in real], still_lifes)
     finished = Q(sheet__in=list(crowd.spare_sheets()[:FINISHED]))
     crowd.settle(finished)
     for photo in real:
         crowd.bring([project.sheets.get(image__name=photo.file)], photo.waits_at)
     # By now absent categories have been drawn for the finished images too.
     crowd.settle(finished)
-    while crowd.top_up():
-        pass
     return crowd
+
+
+def _amodal() -> Crowd:
+    project = create_project("Demo: amodal scenes", workflow="amodal", simulated=True)
+    huddled = [still_life(number, HUDDLED) for number in range(1, FEWER_STILL_LIFES + 1)]
+    crowd = _begin(project, [], [replace(picture, objects={}) for picture in huddled])
+    repeat(project, FEWER_FINISHED, 1)
+    repeated = project.images.filter(sheets__replica__exported=False)
+    crowd.settle(Q(sheet__image__in=list(repeated)))
+    measure_agreement(project)
+    return crowd
+
+
+def _salient(still_lifes: list[Picture]) -> Crowd:
+    project = create_project("Demo: salient objects", workflow="salient", simulated=True)
+    real = [
+        replace(photo.picture, objects={SALIENT.name: photo.objects[photo.salient]})
+        for photo in photos()
+        if photo.salient
+    ]
+    generated = [
+        replace(picture, objects={SALIENT.name: [each for same in picture.objects.values() for each in same]})
+        for picture in still_lifes
+    ]
+    crowd = _begin(project, real, generated)
+    crowd.settle(Q(sheet__in=list(crowd.spare_sheets()[:FEWER_FINISHED])))
+    crowd.bring([project.sheets.earliest("id")], "segment")
+    return crowd
+
+
+def _begin(project: Project, real: list[Picture], generated: list[Picture]) -> Crowd:
+    # The oldest images are handed out first, so the real photos go in first.
+    scenes = _add(project, real, PhotoScene) | _add(project, generated, Scene)
+    start(project, list(project.sheets.order_by("id")))
+    return Crowd(project, scenes)
 
 
 def _add(project: Project, pictures: list[Picture], kind: type[Scene]) -> dict[int, Scene]:
@@ -54,5 +97,5 @@ def _add(project: Project, pictures: list[Picture], kind: type[Scene]) -> dict[i
             categories[name]: [TrueObject((name, index), rings) for index, rings in enumerate(outlines)]
             for name, outlines in picture.objects.items()
         }
-        scenes[image.id] = kind(image.name, image.width, image.height, objects)
+        scenes[image.id] = kind(image.name, image.width, image.height, objects, regions=picture.regions)
     return scenes

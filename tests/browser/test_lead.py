@@ -139,7 +139,7 @@ def test_a_lead_decides_a_flag_watches_the_work_end_and_downloads_it(page, cast)
 
     go_to(page, "Export the dataset")
     cast.add_images({})
-    page.get_by_role("radio", name="COCO Only finished").check()
+    page.get_by_role("radio", name="COCO instances").check()
     click(page, "Start export")
     run_jobs(page, "export")
     expect(page.get_by_text("1 image left out: not finished")).to_be_visible()
@@ -186,7 +186,9 @@ def test_a_lead_finds_edits_and_merges_a_category(page, cast):
     expect(page.get_by_role("alert")).to_contain_text("already a category called “cat”")
     page.get_by_label("Name", exact=True).fill("pup")
     page.get_by_label("Synonyms").fill("whelp\n")
+    page.get_by_label("This is stuff").check()
     click(page, "Save")
+    expect(page.get_by_role("row", name="pup Stuff")).to_be_visible()
 
     go_to(page, "Edit pup")
     page.get_by_label("Merge into").select_option(label="dog")
@@ -284,3 +286,21 @@ def test_a_token_is_shown_once(page):
     click(page, "Revoke nightly")
     expect(page.get_by_text("No tokens yet")).to_be_visible()
     assert page.request.get("/api/projects/", headers=headers).status == 401
+
+
+def test_a_lead_sends_masks_on_and_starts_an_amodal_project(page, cast):
+    cast.work()
+    go_to(page, "Amodal completion")
+    click(page, "Send on")
+    expect(page.get_by_role("status")).to_have_text("Images sent on: 1.")
+    expect(page.get_by_text("No more images are ready")).to_be_visible()
+
+    page.goto("/projects/new/")
+    page.get_by_label("Project name").fill("Scenes")
+    page.get_by_role("radio", name="Amodal scenes").check()
+    expect(page.get_by_role("radio", name="Team One person draws a scene")).to_be_checked()
+    click(page, "Create project")
+    go_to(page, "Agreement")
+    click(page, "Order the scenes")
+    expect(page.get_by_role("alert")).to_contain_text("That takes 2 people")
+    assert Project.objects.get(name="Scenes").workflow == "amodal"

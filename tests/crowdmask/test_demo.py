@@ -21,8 +21,11 @@ class Demo:
     def __init__(self, announced):
         self.announced = announced
         self.home = Path(announced["home"])
-        self.project = f"projects/{announced['project']}/"
+        self.turn_to("lvis")
         self.lead, self.worker = (self.enter(announced[link]) for link in ("lead_link", "worker_link"))
+
+    def turn_to(self, workflow):
+        self.project = f"projects/{self.announced['projects'][workflow]}/"
 
     def enter(self, link):
         visitor = Visitor(link)
@@ -80,9 +83,11 @@ def test_a_visitor_finds_work_everywhere_and_real_data_is_untouched(tmp_path):
     with running_demo(real) as demo:
         assert urlsplit(demo.lead.url).hostname != urlsplit(demo.worker.url).hostname
         assert demo.enter(demo.announced["lead_link"]).api(demo.project)["simulated"]
-        before = demo.waiting()
-        assert list(before) == list(WORKFLOWS["lvis"])
-        assert all(before.values())
+        for workflow in ("amodal", "salient", "lvis"):
+            demo.turn_to(workflow)
+            before = demo.waiting()
+            assert list(before) == list(WORKFLOWS[workflow])
+            assert all(before.values())
 
         cup, second = demo.tasks("segment", want=2)
         assert cup["category"]["name"] == "cup"
@@ -93,6 +98,15 @@ def test_a_visitor_finds_work_everywhere_and_real_data_is_untouched(tmp_path):
         for task in demo.tasks("verify"):
             demo.answer(task, approve=True)
         wait_until(lambda: all(demo.waiting().values()), "more masks to verify")
+
+        demo.turn_to("salient")
+        (task,) = demo.tasks("segment", want=1)
+        assert demo.draw(task, CUP) == "accepted"
+
+        demo.turn_to("amodal")
+        (task,) = demo.tasks("scene", want=1)
+        demo.answer(task, regions=[{"name": "cup", "stuff": False, "parts": [[CUP]]}])
+        wait_until(lambda: any(task["view"]["notes"] for task in demo.tasks("scene")), "the crowd's review")
 
     assert not demo.home.exists()
     assert list(real.home.iterdir()) == []

@@ -14,6 +14,7 @@ from frontend import accounts
 from frontend.api.base import Pages
 from pipeline import jobs, transfers
 from pipeline.models import Job, Project
+from pipeline.stages import STAGES
 from tests.annotation.samples import encoded, exif, halves, plain
 from tests.frontend.samples import flag_a_mask, zipped
 from tests.pipeline.cast import LEFT, Cast
@@ -51,7 +52,7 @@ def test_the_schema_is_valid_and_has_tagged_unions(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--format=openapi-json", f"--file={file}")
     types = json.loads(file.read_text())["components"]["schemas"]
     answers = types["Submission"]["properties"]["answer"]["discriminator"]["mapping"]
-    assert len(answers) == 7
+    assert set(answers) == set(STAGES)
     assert all(reference.rpartition("/")[2] in types for reference in answers.values())
 
 
