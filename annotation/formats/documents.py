@@ -51,9 +51,10 @@ class Document:
         return self.records(self.annotations.get(image_id, ()))
 
     def add(self, section: str, record: object) -> None:
+        """Call it before reading any record."""
         if not isinstance(record, dict):
             raise ValueError(f"an entry of its {section} is not an object")
-        place = self.spool.seek(0, io.SEEK_END)
+        place = self.spool.tell()
         pickle.dump(record, self.spool)
         if section == "images":
             self.images.append(place)

@@ -50,11 +50,12 @@ class PanopticFile(CocoFamilyFile):
             return Content(image, lost={None})
         content = Content(image)
         content.objects += self.sound(
-            f"segment of image {image.id}",
+            "segment",
             annotation.segments_info,
             lambda raw: self._object(raw, image, owners),
             set(),
             content.lost,
+            within=image.id,
         )
         labelled = np.count_nonzero(owners != VOID)
         unlisted = labelled - int(sum(each.area for each in content.objects))

@@ -49,9 +49,12 @@ class BadRecord:
     kind: str
     id: object
     reason: str
+    # For an id that is unique only within its image.
+    image_id: Id | None = None
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.id}: {self.reason}"
+        within = "" if self.image_id is None else f" of image {self.image_id}"
+        return f"{self.kind} {self.id}{within}: {self.reason}"
 
 
 @dataclass(slots=True)
@@ -126,6 +129,7 @@ class CocoFamilyFile(AnnotationFile):
         read: Callable[[Raw], Record],
         ids: set[Any],
         lost: set[int | None] | None = None,
+        within: Id | None = None,
     ) -> Iterator[Record]:
         """Each record that `read` accepts, and whose id is new to `ids`. The others are listed."""
         for raw in raws:
@@ -134,7 +138,7 @@ class CocoFamilyFile(AnnotationFile):
                 if raw["id"] in ids:
                     raise InputError(f"An earlier {kind} has the same id.")
             except (InputError, msgspec.ValidationError) as error:
-                self.bad_records.append(BadRecord(kind, raw.get("id"), str(error)))
+                self.bad_records.append(BadRecord(kind, raw.get("id"), str(error), within))
                 if lost is not None:
                     category = raw.get("category_id")
                     lost.add(category if isinstance(category, int) and category in self.categories else None)

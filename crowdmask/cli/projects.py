@@ -18,6 +18,9 @@ from crowdmask.cli.common import (
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
 from pipeline.uses import Use
 
+# What each export format counts. The formats themselves need Django, which `--help` does not load.
+EXPORTED = {"lvis": "mask", "coco": "mask", "cocoa": "region", "panoptic": "segment", "saliency": "object"}
+
 
 def create(
     name: ProjectName,
@@ -123,7 +126,7 @@ def add_annotations(
 
 def export(
     name: ProjectName,
-    format: Annotated[str, typer.Option(help="lvis or coco.")],
+    format: Annotated[str, typer.Option(help=f"One of {', '.join(EXPORTED)}.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier export.")],
     images: Annotated[bool, typer.Option(help="Whether to copy the photos too.")] = True,
     partial: Annotated[bool, typer.Option("--partial", help="Keep incomplete images too.")] = False,
@@ -136,9 +139,11 @@ def export(
     project = project_named(name)
     with progress_bar("Exporting") as on_progress:
         manifest = write(project, format, out, images=images, partial=partial, on_progress=on_progress)
-    lines = [
-        f"Wrote {count(manifest['annotations'], 'mask')} on {count(manifest['images'], 'image')} to {out}."
-    ]
+    written = count(manifest["annotations"], EXPORTED[format])
+    lines = [f"Wrote {written} on {count(manifest['images'], 'image')} to {out}."]
+    if not_held := manifest["not_held"]:
+        lines.append("This format cannot hold everything:")
+        lines += [f"  {number:,} {what}" for what, number in not_held.items()]
     if left_out := manifest["images_left_out"]:
         lines.append(f"Left out {count(left_out, 'incomplete image')}, which --partial would keep:")
         lines += [f"  {number:,} {reason}" for reason, number in manifest["incomplete_images"].items()]

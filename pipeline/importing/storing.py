@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import shapely
+from msgspec.json import encode
 
 from annotation.formats import AnnotationRecord, Content
 from annotation.geometry import Segmentation
@@ -14,18 +15,29 @@ from annotation.layering import store_scenes
 from annotation.matching import Matches
 from annotation.models import Instance, Mask, Negative, Pair, Sheet
 from pipeline import sql
+from pipeline.importing.bulk import insert
 from pipeline.models import Project
 
 Point = tuple[float, float]
 NOWHERE: Point = (0, 0)
 
 
+@dataclass(slots=True, eq=False)
+class _Pair:
+    sheet: int
+    category: int
+    at: Point
+    exhaustive: bool
+
+
 @dataclass
 class _Rows:
-    pairs: list[Pair] = field(default_factory=list)
-    negatives: list[Negative] = field(default_factory=list)
-    # An object with no record is one whose record was refused.
-    objects: list[tuple[Pair, Point, AnnotationRecord | None]] = field(default_factory=list)
+    pairs: list[_Pair] = field(default_factory=list)
+    # Sheets and categories.
+    negatives: list[tuple[int, int]] = field(default_factory=list)
+    outlined: list[tuple[_Pair, Point, AnnotationRecord]] = field(default_factory=list)
+    # Each stands for an object whose record was refused.
+    failed: list[_Pair] = field(default_factory=list)
 
 
 def store(project: Project, contents: Mapping[Sheet, Content], matches: Matches, *, federated: bool) -> None:
@@ -67,57 +79,59 @@ def _add_objects(
     rows: _Rows, sheet: Sheet, content: Content, points: Sequence[Point], known: set[int], matches: Matches
 ) -> None:
     """`known` are the categories of which the file would list every object."""
-    pairs: dict[int, Pair] = {}
+    pairs: dict[int, _Pair] = {}
 
-    def pair_of(id: int, at: Point = NOWHERE) -> Pair:
+    def pair_of(id: int, at: Point = NOWHERE) -> _Pair:
         category = matches.categories[id]
         if category not in pairs:
-            pair = Pair(sheet_id=sheet.pk, category_id=category, status=Pair.Status.CONFIRMED)
-            pair.x, pair.y = at
-            pair.exhaustive = category in known and None not in content.lost
-            pairs[category] = pair
+            pairs[category] = _Pair(sheet.id, category, at, category in known and None not in content.lost)
         return pairs[category]
 
     for record, point in zip(content.objects, points, strict=True):
         pair = pair_of(record.category_id, point)
         if record.iscrowd:
             pair.exhaustive = False
-        rows.objects.append((pair, point, record))
+        rows.outlined.append((pair, point, record))
     for id in sorted(id for id in content.lost if id is not None):
         pair_of(id).exhaustive = False
-        rows.objects.append((pair_of(id), NOWHERE, None))
+        rows.failed.append(pair_of(id))
     for id in content.image.not_exhaustive_category_ids:
         if id in matches.categories:
             pair_of(id).exhaustive = False
     rows.pairs += pairs.values()
     absent = matches.spoken_for(content.image.neg_category_ids) - pairs.keys()
-    rows.negatives += [Negative(sheet_id=sheet.pk, category_id=category) for category in sorted(absent)]
+    rows.negatives += [(sheet.id, category) for category in sorted(absent)]
 
 
 def _save(rows: _Rows) -> None:
-    sql.save(rows.pairs)
-    sql.save(rows.negatives)
-    outlined, failed = Instance.Status.OUTLINED.value, Instance.Status.FAILED.value
-    instances = [
-        Instance(pair_id=pair.pk, x=x, y=y, status=outlined if record else failed)
-        for pair, (x, y), record in rows.objects
-    ]
-    sql.save(instances)
-    sql.save(
+    insert(Negative, ["sheet_id", "category_id"], rows.negatives)
+    pair_ids = insert(
+        Pair,
+        ["sheet_id", "category_id", "x", "y", "exhaustive"],
+        [(pair.sheet, pair.category, *pair.at, pair.exhaustive) for pair in rows.pairs],
+        status=Pair.Status.CONFIRMED.value,
+    )
+    id_of = dict(zip(rows.pairs, pair_ids, strict=True))
+    outlined = [(id_of[pair], *at) for pair, at, _ in rows.outlined]
+    instance_ids = insert(Instance, ["pair_id", "x", "y"], outlined, status=Instance.Status.OUTLINED.value)
+    failed = [(id_of[pair], *NOWHERE) for pair in rows.failed]
+    insert(Instance, ["pair_id", "x", "y"], failed, status=Instance.Status.FAILED.value)
+    insert(
+        Mask,
+        ["instance_id", "segmentation", "area", "bbox", "crowd"],
         [
-            Mask(
-                instance_id=instance.pk,
-                kind=Mask.Kind.VISIBLE.value,
-                round=0,
-                status=Mask.Status.ACCEPTED.value,
-                segmentation=record.segmentation,
-                area=record.area,
-                bbox=record.bbox,
-                crowd=bool(record.iscrowd),
+            (
+                id,
+                encode(each.segmentation).decode(),
+                each.area,
+                encode(each.bbox).decode(),
+                bool(each.iscrowd),
             )
-            for instance, (_, _, record) in zip(instances, rows.objects, strict=True)
-            if record
-        ]
+            for id, (_, _, each) in zip(instance_ids, rows.outlined, strict=True)
+        ],
+        kind=Mask.Kind.VISIBLE.value,
+        status=Mask.Status.ACCEPTED.value,
+        round=0,
     )
 
 

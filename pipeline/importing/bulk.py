@@ -1,0 +1,28 @@
+"""Inserting rows from plain values. Making a model instance for each would take longer than storing it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Model
+
+from pipeline.rows import run
+from pipeline.sql import MOST_PARAMETERS
+
+
+def insert(
+    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], **fixed: Any
+) -> list[int]:
+    """The new ids, in order. Other columns are `fixed` or take their defaults. JSON is given as text."""
+    key, *fields = model._meta.local_concrete_fields
+    others = {each.column: each.get_default() for each in fields if each.column not in columns} | fixed
+    names = ", ".join(f'"{name}"' for name in (*columns, *others))
+    one_row = f"({', '.join(['%s'] * len(fields))})"
+    same = list(others.values())
+    ids: list[int] = []
+    step = MOST_PARAMETERS // len(fields)
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        values = ", ".join([one_row] * len(some))
+        statement = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {values} RETURNING "{key.column}"'
+        ids += sorted(id for (id,) in run(statement, [value for row in some for value in (*row, *same)]))
+    return ids
