@@ -40,7 +40,9 @@ class Agreement(Struct):
 def completable(project: Project) -> QuerySet[Sheet]:
     """Finished images with accepted masks that have not been sent on."""
     masks = Mask.objects.filter(instance__pair__sheet=OuterRef("pk"), status=Mask.Status.ACCEPTED)
-    sent = Question.objects.filter(sheet=OuterRef("pk"), stage="scene")
+    sent = Question.objects.filter(sheet=OuterRef("pk"), stage="scene").exclude(
+        state=Question.State.WITHDRAWN
+    )
     too_many = masks.order_by("id")[MOST_REGIONS : MOST_REGIONS + 1]
     return project.sheets.filter(
         Exists(masks), ~Exists(too_many), ~Exists(sent), status=Sheet.Status.FINISHED, layered=False
@@ -63,7 +65,12 @@ def send_on(project: Project, count: int | None = None) -> int:
         with transaction.atomic():
             lock_sheets(batch)
             sheets = list(completable(project).filter(id__in=batch))
-            post(project, [q for sheet in sheets for q in STAGES["scene"].opening(sheet, 0, project.rules)])
+            # An image that lost its masks before it was drawn has its question already.
+            earlier = Question.objects.filter(sheet__in=sheets, stage="scene", round=1)
+            again = set(earlier.values_list("sheet", flat=True))
+            earlier.update(state=Question.State.OPEN)
+            new = [sheet for sheet in sheets if sheet.id not in again]
+            post(project, [q for sheet in new for q in STAGES["scene"].opening(sheet, 0, project.rules)])
             Sheet.objects.filter(id__in=[sheet.id for sheet in sheets]).update(status=Sheet.Status.OUTLINING)
     return len(sheet_ids)
 

@@ -17,6 +17,8 @@ from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Job, Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages.pairs import advance
+from pipeline.stages.scenes import advance_scenes
+from pipeline.workflows import AMODAL
 
 SCREEN, THIN_OUT = "screen", "thin_out"
 # In the `decision` of a question that was withdrawn with its image: the state to return it to.
@@ -44,7 +46,7 @@ def screen(job: Job) -> dict[str, Any]:
 def thin_out(job: Job) -> dict[str, Any]:
     """Leave out all but the best copy in every group."""
     seen, extra = set(), []
-    for id, group in groups.best_first(groups.grouped(job.project)).values_list("id", "group"):
+    for id, group in groups.best_first(groups.grouped(job.project)).values_list("id", "fingerprint__group"):
         if group in seen:
             extra.append(id)
         seen.add(group)
@@ -94,10 +96,11 @@ def put_back(project: Project, image_id: int) -> None:
     questions = project.questions.filter(sheet__in=sheet_ids)
     withdrawn = questions.filter(state=Question.State.WITHDRAWN, decision__has_key=WAS)
     pair_ids = set(withdrawn.exclude(pair=None).values_list("pair", flat=True))
+    scene_ids = set(withdrawn.filter(stage__in=AMODAL).values_list("sheet", flat=True))
     for state in Question.UNSETTLED:
         withdrawn.filter(**{f"decision__{WAS}": state}).update(state=state, decision=None)
     # Rules may have changed meanwhile, and answers may have been revoked.
-    post(project, advance(project, pair_ids))
+    post(project, advance(project, pair_ids) + advance_scenes(project, scene_ids))
     redecide(project, questions)
     refresh_sheets(project, sheet_ids)
     sample_soon(project)

@@ -12,6 +12,7 @@ from annotation import geometry
 from annotation.models import Mask
 from annotation.scenes import Region
 from pipeline.models import Answer, Question
+from pipeline.stages.masks import label_of
 from pipeline.stages.messages import Message
 
 MOST_REGIONS = 200
@@ -81,7 +82,7 @@ def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:
 
 def visible_masks(questions: Sequence[Question]) -> dict[int, list[Mask]]:
     """By sheet, the accepted masks that its scene completes. A scene drawn from nothing has none."""
-    found: dict[int, list[Mask]] = {question.sheet_id: [] for question in questions}
+    found: dict[int, dict[str, Mask]] = {question.sheet_id: {} for question in questions}
     masks = Mask.objects.filter(
         Q(instance__depth=None) | Q(round__gt=0),
         instance__pair__sheet__in=found,
@@ -89,5 +90,6 @@ def visible_masks(questions: Sequence[Question]) -> dict[int, list[Mask]]:
         kind=Mask.Kind.VISIBLE,
     )
     for mask in masks.select_related("instance__pair__category").order_by("area", "id"):
-        found[mask.instance.pair.sheet_id].append(mask)
-    return found
+        # One outline under two categories is one region, as a scene could not tell the two apart.
+        found[mask.instance.pair.sheet_id].setdefault(label_of(mask), mask)
+    return {sheet_id: list(by_label.values()) for sheet_id, by_label in found.items()}

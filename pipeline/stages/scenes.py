@@ -5,7 +5,7 @@ Like `pairs.advance`, it works from stored rows alone, so it is right after any 
 
 import graphlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from annotation import geometry
@@ -117,6 +117,7 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
     """Bring these sheets' scenes up to date. Return the questions to open, reopen or withdraw."""
     works = load_scenes(sheet_ids)
     drafts = drafts_on(works)
+    bare = _nothing_to_complete(project, works)
     changed: list[Question] = []
     accepted: dict[Sheet, tuple[Question, Draft]] = {}
     for work in works.values():
@@ -130,6 +131,8 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
                 needed = [work.question("scene", str(last.round + 1), last.round + 1)]
             elif not verdict.returned and not needed:
                 accepted[work.sheet] = (last, draft)
+        if work.sheet.id in bare:
+            needed = [question for question in needed if question.stage != "scene"]
         changed += differences(work.questions.values(), needed)
     if stale := [work.sheet for work in works.values() if work.sheet.layered and work.sheet not in accepted]:
         clear_scenes(stale)
@@ -139,6 +142,16 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
             project, {sheet: _regions(sheet, draft, visible[sheet.id]) for sheet, (_, draft) in new.items()}
         )
     return changed
+
+
+def _nothing_to_complete(project: Project, sheet_ids: Collection[int]) -> set[int]:
+    """Sheets that were sent on and have lost their masks since. Nobody may draw those from nothing."""
+    if project.workflow == "amodal":
+        return set()
+    masks = Mask.objects.filter(
+        instance__pair__sheet__in=sheet_ids, status=Mask.Status.ACCEPTED, kind=Mask.Kind.VISIBLE
+    )
+    return set(sheet_ids) - set(masks.values_list("instance__pair__sheet", flat=True))
 
 
 def _regions(sheet: Sheet, draft: Draft, visible: Sequence[Mask]) -> list[Region]:

@@ -160,3 +160,23 @@ def test_scenes_give_gold_that_newcomers_qualify_on(cast):
         ("review", True),
         ("order", True),
     }
+
+
+def test_one_outline_under_two_categories_is_completed_once(cast):
+    crowd = cast("team", scenes=[{"dog": [LEFT], "puppy": [LEFT]}]).work()
+    assert crowd.masks().count() == 2
+    amodal.send_on(crowd.project)
+    assert len(names(crowd.work())) == 1
+
+
+def test_an_image_that_loses_its_masks_is_not_drawn_from_nothing_and_can_be_sent_on_again(cast):
+    crowd = cast("team").work()
+    amodal.send_on(crowd.project)
+    drawer = crowd.question("segment").answers.get().member
+    revoke(drawer)
+    catch_up(crowd.project)
+    crowd.people = [each for each in crowd.people if each.member != drawer] + [Person(crowd.project)]
+    assert crowd.people[-1].task("scene") is None
+
+    assert amodal.send_on(crowd.work().project) == 1
+    assert names(crowd.work()) == ["dog"]

@@ -2,6 +2,9 @@ import pytest
 
 from pipeline import screening
 from pipeline.models import Answer, Question
+from pipeline.quality.revocation import revoke
+from pipeline.stages.messages import Point
+from pipeline.tasks import catch_up
 from tests.pipeline.cast import LEFT, RIGHT
 
 STAGES = ("spot", "mark", "segment", "verify", "recall", "negative")
@@ -44,3 +47,14 @@ def test_a_flag_waits_for_the_image_to_come_back(cast):
     assert not flagged.exists()
     screening.put_back(cast.project, image.pk)
     assert flagged.count() == 1
+
+
+def test_questions_on_a_scene_that_was_revoked_meanwhile_do_not_come_back(cast):
+    cast = cast(scenes=[{"cup": [LEFT], "plate": [Point(50, 50)]}], workflow="amodal").work("scene", "review")
+    image = cast.project.images.get()
+    screening.leave_out(cast.project, [image.pk])
+    revoke(cast.question("scene").answers.get().member)
+    catch_up(cast.project)
+
+    screening.put_back(cast.project, image.pk)
+    assert [question.stage for question in cast.project.questions.filter(state="open")] == ["scene"]
