@@ -7,7 +7,7 @@ import shapely
 
 from annotation import geometry
 from annotation.measures import overlap
-from pipeline.demo import scenes
+from pipeline.demo.reviews import kind_review
 from pipeline.engine.messages import Submission, Task
 from pipeline.models import Question
 from pipeline.simulation.crowds import PERFECT
@@ -52,12 +52,10 @@ class Colleague(Worker):
                 submission.answer = VerifyAnswer(True)
             case BoxView(), _, PhotoScene() if first := _first_answer(question):
                 submission.answer = msgspec.convert(first, BoxAnswer)
-            case SceneView(fixed=True) as view, _, _:
-                submission.answer = scenes.completed(view, scene)
             case SceneView(notes=[]), _, _ if self.random.random() < HASTY_SHARE:
                 submission = Worker.answer(replace(self, skill=UNEVEN), task, scene)
-            case ReviewView() as view, _, _ if by_a_person or view.visible:
-                submission.answer = scenes.kind_review(view, scene)
+            case ReviewView() as view, _, _ if by_a_person:
+                submission.answer = kind_review(view, scene)
             case OrderView(), _, PhotoScene():
                 submission.answer = OrderAnswer(None)
         return submission
