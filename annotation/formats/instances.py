@@ -24,6 +24,11 @@ from annotation.geometry import MAX_VERTICES, Ring, Rle, Segmentation, make_shap
 from annotation.geometry.shapes import MAX_LENGTH, checked_ring
 
 
+class _Rle(msgspec.Struct):
+    size: list[int]
+    counts: str | list[int]
+
+
 class InstancesFile(CocoFamilyFile):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -96,7 +101,11 @@ def _is_inside(bbox: list[float], image: ImageRecord) -> bool:
 
 
 def _measure_rle(rle: Rle, image: ImageRecord) -> tuple[float, list[float]]:
-    if rle.get("size") != [image.height, image.width]:
+    """Also puts it into COCO's own form, where a tool wrote 480.0 for 480 or added keys."""
+    tidy = msgspec.convert(rle, _Rle, strict=False)
+    rle.clear()
+    rle.update(size=tidy.size, counts=tidy.counts)
+    if tidy.size != [image.height, image.width]:
         raise InputError(f"Its RLE's size is not the image's [{image.height}, {image.width}].")
     try:
         # Only decoding notices runs that overflow the image.

@@ -6,7 +6,9 @@ from typing import Any
 from django.db.models import Model
 
 from pipeline.rows import run
-from pipeline.sql import MOST_PARAMETERS
+
+# SQLite keeps compiled statements, so long ones of many lengths would cost both time and memory.
+ROWS_AT_ONCE = 100
 
 
 def insert(
@@ -19,9 +21,8 @@ def insert(
     one_row = f"({', '.join(['%s'] * len(fields))})"
     same = list(others.values())
     ids: list[int] = []
-    step = MOST_PARAMETERS // len(fields)
-    for start in range(0, len(rows), step):
-        some = rows[start : start + step]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows[start : start + ROWS_AT_ONCE]
         values = ", ".join([one_row] * len(some))
         statement = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {values} RETURNING "{key.column}"'
         ids += sorted(id for (id,) in run(statement, [value for row in some for value in (*row, *same)]))

@@ -27,7 +27,7 @@ def test_missing_fields_are_worked_out_and_given_ones_kept(tmp_path):
     found = read(
         tmp_path,
         {"area": None, "iscrowd": 0.0, "id": 0.0},
-        {"segmentation": rle},
+        {"segmentation": rle | {"size": [30.0, "40"]}},
         {"segmentation": rle, "iscrowd": 1, "area": 9},
     )
     assert [(each.area, each.bbox, each.iscrowd) for each in found.annotations] == [
