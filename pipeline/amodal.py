@@ -5,24 +5,26 @@ agreement.
 from collections import defaultdict
 from itertools import combinations
 from statistics import median
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annotation.errors import InputError
 from annotation.layering import scenes_of
 from annotation.models import Mask, Replica, Sheet
 from annotation.scenes import edge_agreement, region_agreement
-from pipeline import sql
+from pipeline import jobs, sql
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post
 from pipeline.engine.starting import start
-from pipeline.models import Project, Question
+from pipeline.models import Job, Project, Question
 from pipeline.stages import STAGES, first_stage
 from pipeline.stages.drafts import MOST_REGIONS
 
 REPEAT = "repeat"
+AGREEMENT = "agreement"
 MOST_REPEATS = 9
 MOST_REPEATED_IMAGES = 500
 
@@ -106,6 +108,22 @@ def repeat(project: Project, images: int, times: int) -> int:
         start(project, sheets)
         added += len(sheets)
     return added
+
+
+def measure_agreement(project: Project) -> Job:
+    """A job, since it draws the edges of every scene that it compares."""
+    if project.workflow != "amodal":
+        raise InputError("Agreement is measured on an amodal project's scenes.")
+    return measurements(project).filter(state=Job.State.DUE).first() or jobs.schedule(project, AGREEMENT)
+
+
+def measurements(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=AGREEMENT).order_by("-created_at")
+
+
+@jobs.handles(AGREEMENT)
+def _measure(job: Job) -> dict[str, Any]:
+    return structs.asdict(agreement(job.project))
 
 
 def agreement(project: Project) -> Agreement:

@@ -124,7 +124,7 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     ruled_out = questions.filter(
         sheet=OuterRef("sheet"), category=OuterRef("category"), state=Question.State.SETTLED, outcome="absent"
     )
-    yield "Negatives that no decision supports", negatives.filter(~Exists(ruled_out))
+    yield "Negatives that no decision supports", negatives.filter(~Exists(ruled_out), sheet__imported="")
     busy = Exists(
         questions.filter(sheet=OuterRef("pk"), stage__in=HOLDING_STAGES, state__in=Question.UNSETTLED)
     )

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 HANDLERS: dict[str, Handler] = {}
 ROUTINE: set[str] = set()
 HANDLER_MODULES = (
+    "pipeline.amodal",
     "pipeline.sampling",
     "pipeline.projects",
     "pipeline.categories",

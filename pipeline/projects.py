@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Replica
-from pipeline import amodal, jobs
+from pipeline import jobs
 from pipeline.engine.leases import release
 from pipeline.engine.review import redecide
 from pipeline.gold.pool import retire_smaller_than
@@ -21,7 +19,6 @@ from pipeline.stages import first_stage
 from pipeline.workflows import WORKFLOWS
 
 LONGEST_NAME = 100
-AGREEMENT = "agreement"
 
 
 def create_project(
@@ -93,22 +90,6 @@ def apply_rules(job: Job) -> dict[str, Any]:
     redecide(job.project, job.project.questions.all())
     sample_soon(job.project)
     return {}
-
-
-def measure_agreement(project: Project) -> Job:
-    """A job, since it draws the edges of every scene that it compares."""
-    if project.workflow != "amodal":
-        raise InputError("Agreement is measured on an amodal project's scenes.")
-    return measurements(project).filter(state=Job.State.DUE).first() or jobs.schedule(project, AGREEMENT)
-
-
-def measurements(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind=AGREEMENT).order_by("-created_at")
-
-
-@jobs.handles(AGREEMENT)
-def _agreement(job: Job) -> dict[str, Any]:
-    return msgspec.structs.asdict(amodal.agreement(job.project))
 
 
 def join(project: Project, user: User, role: str) -> Member:

@@ -112,6 +112,7 @@ def _draw(project: Project, category: Category, searched: QuerySet[Sheet], count
         ~Exists(Negative.objects.filter(sheet=OuterRef("pk"), category=category)),
         ~Exists(asked.filter(Q(key=str(category.id)) | Q(outcome="present"))),
         searched_through__gte=category.number,
+        imported="",
     )
     ids = candidates.order_by("shuffle").values_list("id", flat=True)
     entry = _chance(project, "negative", category.number)

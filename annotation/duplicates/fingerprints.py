@@ -33,7 +33,7 @@ def window(margins: Floats, blur: float = 0.7) -> Floats:
 
 
 _SMOOTH, _BLURRED = window(WHOLE), window(WHOLE, blur=2)
-_SLOPE = np.gradient(np.eye(SIDE), axis=0) * SIDE
+_SLOPE = np.asarray(np.gradient(np.eye(SIDE), axis=0)) * SIDE
 
 
 def is_crop(copy: Pixels, original: Pixels, margins: Floats) -> bool:

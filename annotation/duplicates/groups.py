@@ -82,7 +82,7 @@ def best_first(images: QuerySet[Image]) -> QuerySet[Image]:
     ).order_by("-kept", "-masks", (F("width") * F("height")).desc(), "lossy", "id")
 
 
-def group_ids(dataset: Dataset) -> "QuerySet[Fingerprint, dict[str, Any]]":
+def group_ids(dataset: Dataset) -> "QuerySet[Fingerprint, Any]":
     """A row per group, with its id as `group`."""
     prints = Fingerprint.objects.filter(image__dataset=dataset, group__isnull=False)
     return prints.values("group").distinct().order_by("group")

@@ -11,7 +11,7 @@ from annotation.formats.documents import Document, open_document
 from annotation.formats.instances import Instances, InstancesFile, all_instances
 from annotation.formats.panoptic import PanopticFile
 from annotation.formats.records import AnnotationFile
-from annotation.images.sources import Source, _in_archive, is_clutter, sources_in
+from annotation.images.sources import Source, in_archive, is_clutter, sources_in
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def _json_in(path: Path) -> Source:
     if len(entries) != 1:
         has = f"{entries[0].filename} and {entries[1].filename}" if entries else "none"
         raise InputError(f"{path.name} must hold one JSON file of annotations, but has {has}.")
-    return _in_archive(archive, entries[0])
+    return in_archive(archive, entries[0])
 
 
 def _labels_beside(path: Path) -> list[Source]:

@@ -53,7 +53,7 @@ def add_images(
         with transaction.atomic():
             result.added += _insert(dataset, images)
             if in_dataset:
-                _give_sheets(dataset, hashes)
+                give_sheets(dataset, hashes)
     result.already_there = len(sources) - result.added - len(result.refused)
     return result
 
@@ -103,7 +103,7 @@ def _insert(dataset: Dataset, images: list[Image]) -> int:
     return len(new)
 
 
-def _give_sheets(dataset: Dataset, hashes: list[str]) -> None:
+def give_sheets(dataset: Dataset, hashes: list[str]) -> None:
     """Also to a photo that was there already, for reference only."""
     replica, _ = Replica.objects.get_or_create(dataset=dataset, exported=True, defaults={"name": "main"})
     images = (

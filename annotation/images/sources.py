@@ -120,10 +120,10 @@ def _in_zip(path: Path) -> list[Source]:
         MAX_INFLATION * path.stat().st_size, INFLATION_ALLOWANCE
     ):
         raise InputError(f"It unpacks to more than the limit of {MAX_INFLATION} times its own size.")
-    return [_in_archive(archive, entry) for entry in sorted(entries, key=lambda entry: entry.filename)]
+    return [in_archive(archive, entry) for entry in sorted(entries, key=lambda entry: entry.filename)]
 
 
-def _in_archive(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Source:
+def in_archive(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Source:
     if entry.flag_bits & 1:
         return _refused(entry.filename, "It is protected by a password.")
     # Python unpacks the other methods with no bound on memory.

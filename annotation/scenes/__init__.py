@@ -1,4 +1,4 @@
-"""Amodal scenes as plain values. A scene is a list of regions, nearest first, and all else follows from it."""
+"""Amodal scenes as plain values. All else follows from a scene’s list of regions, nearest first."""
 
 from annotation.scenes.agreement import edge_agreement, region_agreement
 from annotation.scenes.contacts import Border, overlaps, shared_edges

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from frontend.api.base import LeadView, Serializer, counts, valid
 from frontend.api.jobs import JobSerializer
-from pipeline import amodal, projects
+from pipeline import amodal
 
 MOST_SENT = 10_000
 
@@ -55,11 +55,11 @@ class Repeats(LeadView):
 class Agreement(LeadView):
     @extend_schema(summary="Read the latest measurement of agreement", responses=JobSerializer)
     def get(self, request: Request) -> Response:
-        if not (job := projects.measurements(self.project).first()):
+        if not (job := amodal.measurements(self.project).first()):
             raise Http404("Agreement has not been measured.")
         return Response(JobSerializer(job).data)
 
     @extend_schema(summary="Measure agreement", request=None, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """The job's result has the median `region_f` and `edge_f` over `comparisons` of scenes."""
-        return Response(JobSerializer(projects.measure_agreement(self.project)).data, status=202)
+        return Response(JobSerializer(amodal.measure_agreement(self.project)).data, status=202)

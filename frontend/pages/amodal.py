@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest
 from annotation.models import Sheet
 from frontend.api.amodal import MOST_SENT
 from frontend.pages.lead import Context, lead_page
-from pipeline import amodal, projects, transfers
+from pipeline import amodal, transfers
 from pipeline.models import Project
 
 
@@ -24,7 +24,7 @@ def agreement(request: HttpRequest, project: Project) -> Context:
     if project.workflow != "amodal":
         raise Http404
     repeats = Sheet.objects.filter(replica__dataset=project, replica__name__startswith=amodal.REPEAT)
-    job = projects.measurements(project).first()
+    job = amodal.measurements(project).first()
     return {
         "scenes": _scene_counts(repeats),
         "job": job,

@@ -8,14 +8,14 @@ from django.db.models import Q
 
 from annotation.images import add_images
 from annotation.vocabulary import add_vocabulary
-from pipeline.amodal import repeat
+from pipeline.amodal import measure_agreement, repeat
 from pipeline.demo.colleague import PhotoScene
 from pipeline.demo.crowd import Crowd
 from pipeline.demo.pictures import Picture, photos, vocabulary
 from pipeline.demo.still_life import HUDDLED, still_life
 from pipeline.engine.starting import start
 from pipeline.models import Member, Project
-from pipeline.projects import create_project, join, measure_agreement
+from pipeline.projects import create_project, join
 from pipeline.simulation.truth import Scene, TrueObject
 from pipeline.stages.box import SALIENT
 

@@ -44,7 +44,7 @@ def start_images(project: Project) -> int:
 
 def start(project: Project, sheets: Sequence[Sheet]) -> None:
     """Open the first stage on locked sheets."""
-    through = project.vocabulary_size()
+    through = project.vocabulary_size() if first_stage(project).searches_vocabulary else 0
     runs = [run for sheet in sheets for run in first_stage(project).opening(sheet, through, project.rules)]
     for sheet in sheets:
         sheet.status, sheet.searched_through = Sheet.Status.SPOTTING, through

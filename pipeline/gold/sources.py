@@ -16,6 +16,7 @@ from annotation.layering import scenes_of
 from annotation.matching import Matches, Photos, match, match_images
 from annotation.models import Image, Mask, Negative, Pair, Sheet
 from annotation.scenes import Region
+from annotation.vocabulary import categories_for
 from pipeline import jobs
 from pipeline.engine.starting import is_ready, start
 from pipeline.gold import pool
@@ -52,10 +53,18 @@ def add_file(
                 f"Gold for this project comes from a {' or '.join(needed)} file, "
                 f"but {opened.name} is {opened.format}."
             )
+        check_fit(project, opened)
         add = _add_cocoa if opened.format == "COCOA" else _add_coco
         added, matches = add(project, opened, photos or opened.photos, on_progress)
     added.refused = [*map(str, opened.bad_records + matches.refused + matches.missing), *added.refused]
     return added
+
+
+def check_fit(project: Project, file: AnnotationFile) -> None:
+    if project.workflow == "salient" and (
+        file.format == "COCOA" or not all(categories_for(project, file.categories.values()))
+    ):
+        raise InputError(f"A salient project has one category, and {file.name} has others.")
 
 
 def _add_coco(

@@ -12,13 +12,11 @@ import msgspec
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from annotation.errors import InputError
 from annotation.formats import AnnotationFile, BadRecord, Content
-from annotation.images.adding import _give_sheets
+from annotation.images.adding import give_sheets
 from annotation.matching import Matches, match
 from annotation.models import Image, Pair, Sheet, lock_dataset
-from annotation.vocabulary import categories_for
-from pipeline.gold.sources import Progress
+from pipeline.gold.sources import Progress, check_fit
 from pipeline.importing.storing import store
 from pipeline.models import Project, Question
 
@@ -40,10 +38,7 @@ class AddedAnnotations:
 def add_accepted(
     project: Project, file: AnnotationFile, photos: Path | None, on_progress: Progress | None = None
 ) -> AddedAnnotations:
-    if project.workflow == "salient" and (
-        file.format == "COCOA" or not all(categories_for(project, file.categories.values()))
-    ):
-        raise InputError(f"A salient project has one category, and {file.name} has others.")
+    check_fit(project, file)
     # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
     matches = match(project, file, photos or file.photos, in_dataset=False)
     added = AddedAnnotations(file.format)
@@ -99,7 +94,7 @@ def _take_sheets(
 ) -> dict[Sheet, Content]:
     """Lock the batch's sheets, and take those that nobody has worked on. The rest are counted or refused."""
     lock_dataset(project.pk)
-    _give_sheets(project, [image.sha256 for image in batch])
+    give_sheets(project, [image.sha256 for image in batch])
     sheets = project.sheets.filter(image__in=[image.pk for image in batch])
     locked = {sheet.image_id: sheet for sheet in sheets.order_by("id").select_for_update(no_key=True)}
     worked_on = Q(Exists(Question.objects.filter(sheet=OuterRef("pk")))) | Exists(

@@ -20,6 +20,7 @@ from pipeline.models import Answer, Gold, Job, Member, Project, Question
 from pipeline.projects import remove
 from pipeline.quality.routing import Book
 from pipeline.sampling import sample_soon
+from pipeline.screening import withdraw_questions
 from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage, Decision, Vote
 from pipeline.stages.votes import votes_on
@@ -142,6 +143,7 @@ def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet]) -> N
     for stage in workflow_of(project):
         post(project, stage.resume(project, sheet_ids))
     refresh_sheets(project, sheet_ids)
+    withdraw_questions(sheet_ids)
     retire(project, project.gold.filter(source=Gold.Source.PROMOTED, question__sheet__image__in=reopened))
 
 

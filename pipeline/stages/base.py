@@ -62,6 +62,8 @@ class Stage(ABC, Generic[V, A]):
     author_as_last_resort: ClassVar[bool] = False
     # As a workflow's first stage, whether it must wait for the lead's vocabulary.
     needs_vocabulary: ClassVar[bool] = True
+    # As a workflow's first stage, whether ending it shows which categories an image lacks.
+    searches_vocabulary: ClassVar[bool] = True
     # Whether its tasks are quick enough to come a dozen at a time.
     in_galleries: ClassVar[bool] = False
     # What gold accuracy is good enough here.

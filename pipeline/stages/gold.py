@@ -75,18 +75,19 @@ class Trusted:
         others = [each.shape for each in self.by_category[target.category] if each is not target]
         return near_middle(widest_disc(target.shape.intersection(self.frame), others), random)
 
-    def as_marked(self, at: Point, mask: ShownMask) -> tuple[Point, Box | None]:
+    def as_marked(self, at: Point, mask: ShownMask, random: Random) -> tuple[Point, Box | None]:
         if not self.boxed:
             return at, None
         x, y, width, height = mask.bbox
-        # Workers' boxes are never exact.
-        x, y, width, height = (
-            max(x - 1.3, 0),
-            max(y - 0.9, 0),
-            round(width * 1.02, 2),
-            round(height * 1.02, 2),
-        )
-        return Point(x + width / 2, y + height / 2), (round(x, 2), round(y, 2), width, height)
+
+        def loosely(start: float, length: float, limit: int) -> tuple[float, float]:
+            """Workers' boxes are never exact."""
+            before, after = (random.uniform(-0.01, 0.05) * length for _ in range(2))
+            low = round(max(start - before, 0), 2)
+            return low, round(min(start + length + after, limit) - low, 2)
+
+        (x, width), (y, height) = loosely(x, width, self.width), loosely(y, height, self.height)
+        return Point(x + width / 2, y + height / 2), (x, y, width, height)
 
     def show(self, shape: BaseGeometry) -> ShownMask:
         """A shape exactly as it would be shown had a worker drawn it."""

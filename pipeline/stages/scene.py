@@ -44,7 +44,7 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
     thresholds = ()
     cautious_outcome = "abandoned"
     bar = DRAWING
-    needs_vocabulary = False
+    needs_vocabulary = searches_vocabulary = False
 
     def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
         """An image's replicas share a topic, so that each is begun by somebody else."""

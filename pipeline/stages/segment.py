@@ -243,7 +243,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
             kin = [each for each in trusted.by_category[category] if each is not target]
             done = some(kin, random.randint(0, len(kin)), random)
             rejected = None
-            at, box = trusted.as_marked(at, true)
+            at, box = trusted.as_marked(at, true, random)
             if random.random() < 0.2:
                 bad, reason = flawed(target.shape, [each.shape for each in kin], trusted.frame, random)
                 rejected = Rejection(trusted.show(bad), [reason])

@@ -104,7 +104,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
         masks = sql.masks_of(questions)
         latest = {
             m.instance_id: m.id
-            for m in Mask.objects.filter(instance__in={m.instance_id for m in masks})
+            for m in Mask.objects.filter(instance__in={m.instance_id for m in masks}, kind=Mask.Kind.VISIBLE)
             .only("instance")
             .order_by("id")
         }
@@ -127,7 +127,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
     def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
         for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
             at, true = trusted.point_on(target, random), trusted.show(target.shape)
-            at, box = trusted.as_marked(at, true)
+            at, box = trusted.as_marked(at, true, random)
             yield GoldItem(
                 target,
                 target.category,

@@ -26,6 +26,7 @@ export function useSuggestions(api: Api): Search {
         .map(({ name, stuff }) => ({ name: name.trim(), stuff, detail: "Already in this scene" })),
       ...(vocabulary?.search(typed, MOST_SUGGESTIONS) ?? []).map(({ category }) => ({
         name: spaced(category.name),
+        stuff: category.stuff,
         detail: category.definition,
       })),
     ];
