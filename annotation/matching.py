@@ -10,8 +10,8 @@ from annotation.errors import InputError
 from annotation.formats import AnnotationFile, BadRecord, Id, ImageRecord, Instances
 from annotation.formats.names import by_file_name, named
 from annotation.images import Source, add_images, sources_in
-from annotation.images.sources import clean_name
 from annotation.models import Dataset, Image
+from annotation.sources import clean_name
 from annotation.vocabulary import add_vocabulary, categories_for
 
 # A folder or a zip, or the files themselves.

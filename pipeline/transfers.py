@@ -19,7 +19,7 @@ from django.db.models import QuerySet
 from annotation.errors import InputError
 from annotation.export import export
 from annotation.images import Source, add_images, sources_in
-from annotation.images.sources import clean_name
+from annotation.sources import clean_name
 from pipeline.importing import add_annotations
 from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project

@@ -18,7 +18,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from annotation.errors import InputError
-from annotation.images.sources import Source
+from annotation.sources import Source
 
 MAX_CHARACTERS = 2 * 1024**3
 MAX_RECORD = 64 * 1024**2

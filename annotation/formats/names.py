@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Protocol, TypeVar
 
 from annotation.errors import InputError
-from annotation.images.sources import clean_name
+from annotation.sources import clean_name
 
 
 class HasName(Protocol):

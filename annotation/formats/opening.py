@@ -11,7 +11,7 @@ from annotation.formats.documents import Document, open_document
 from annotation.formats.instances import Instances, InstancesFile, all_instances
 from annotation.formats.panoptic import PanopticFile
 from annotation.formats.records import AnnotationFile
-from annotation.images.sources import Source, in_archive, is_clutter, sources_in
+from annotation.sources import Source, in_archive, is_clutter, sources_in
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from annotation.formats.names import by_file_name, named
 from annotation.formats.pictures import open_labels
 from annotation.formats.records import AnnotationRecord, BadRecord, CocoFamilyFile, Content, ImageRecord
 from annotation.geometry.raster import area_of, bbox_of, encoded
-from annotation.images.sources import Source
+from annotation.sources import Source
 
 MAX_SEGMENTS = 1000
 VOID = 0

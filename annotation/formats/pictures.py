@@ -4,7 +4,7 @@ import io
 from typing import TYPE_CHECKING
 
 from annotation.errors import InputError
-from annotation.images.sources import Source
+from annotation.sources import Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image

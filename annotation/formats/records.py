@@ -14,8 +14,8 @@ from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw
 from annotation.formats.terms import CategoryRecord, Term
 from annotation.geometry import Segmentation
-from annotation.images.sources import Source
 from annotation.scenes import Region
+from annotation.sources import Source
 
 Id = int | str
 Record = TypeVar("Record")

@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.formats.pictures import open_labels
 from annotation.geometry import Segmentation
 from annotation.geometry.raster import Pixels, encoded
-from annotation.images.sources import Source, sources_in
+from annotation.sources import Source, sources_in
 
 MAX_OBJECTS = 1000
 

@@ -2,7 +2,7 @@
 
 from annotation.images.adding import AddedImages, add_images
 from annotation.images.details import SIZES, Crop, detail
-from annotation.images.sources import Source, sources_in
 from annotation.images.storage import rendition
+from annotation.sources import Source, sources_in
 
 __all__ = ["SIZES", "AddedImages", "Crop", "Source", "add_images", "detail", "rendition", "sources_in"]

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.errors import InputError
-from annotation.images.sources import Source, clean_name, is_clutter
 from annotation.images.storage import store
 from annotation.models import LEFT_OUT, Dataset, Image, Replica, Sheet, lock_dataset
+from annotation.sources import Source, clean_name, is_clutter
 
 BATCH = 100
 

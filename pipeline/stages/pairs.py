@@ -101,9 +101,12 @@ def _fail_hopeless(work: PairWork, rules: Rules) -> Iterator[Instance]:
     for instance in work.instances:
         statuses = [mask.status for mask in work.masks[instance.id]]
         out_of_rounds = statuses.count(Mask.Status.REJECTED) >= rules.segment_rounds
+        # A revocation reopens an object, but a later round may have been given up for its own reasons.
+        this_round = work.questions.get(("segment", f"{instance.id}:{len(statuses) + 1}"))
+        given_up = this_round is not None and this_round.outcome == "failed"
         if (
             instance.status == Instance.Status.PENDING
-            and out_of_rounds
+            and (out_of_rounds or given_up)
             and Mask.Status.PENDING not in statuses
         ):
             instance.status = Instance.Status.FAILED

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pillow_heif
@@ -13,8 +14,9 @@ import pytest
 from django.db import IntegrityError, connection
 from PIL import Image, ImageCms, ImageOps
 
+from annotation import sources
 from annotation.errors import InputError
-from annotation.images import AddedImages, add_images, adding, detail, pixels, rendition, sources, sources_in
+from annotation.images import AddedImages, add_images, adding, detail, pixels, rendition, sources_in
 from annotation.models import Dataset, Sheet
 from tests.annotation.samples import BLUE, RED, encoded, exif, halves, is_near, plain, source
 
@@ -222,7 +224,7 @@ def test_two_at_once_add_a_photo_once(dataset, monkeypatch):
 def test_the_race_is_lost_without_the_lock(dataset, monkeypatch):
     monkeypatch.setattr(adding, "lock_dataset", lambda dataset_id: None)
     # On SQLite the transaction itself is the lock.
-    monkeypatch.setattr(adding, "_insert", adding._insert.__wrapped__)
+    monkeypatch.setattr(adding, "transaction", SimpleNamespace(atomic=contextlib.nullcontext))
     with pytest.raises(IntegrityError):
         race(dataset, monkeypatch)
 

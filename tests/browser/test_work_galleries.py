@@ -43,11 +43,12 @@ def test_masks_are_judged_by_key_and_sent_in_one_request(new_page, live_server):
     ana.sees("1 still to judge")
     check_accessible(page)
 
-    assert tiles_of(ana.start("verify"), 12)[1] == assignments
-    ana.press("ArrowRight", "2", "Control+Enter")
+    page.get_by_role("group", name="Number 2", exact=True).get_by_role("button", name="Reject").click()
+    ana.press("2", "Control+Enter")
     tiles_of(ana, 6)
     ana.press("u")
     ana.sees("Submit 12 answers")
+    assert tiles_of(ana.start("verify"), 12)[1] == assignments
     ana.submit()
     answers = answers_to(assignments)
     rejected = {at: each.content["reasons"] for at, each in enumerate(answers) if not each.content["approve"]}
@@ -58,9 +59,10 @@ def test_masks_are_judged_by_key_and_sent_in_one_request(new_page, live_server):
     ana.press("g")
     expect(ana.viewer).to_be_visible()
     ana.submit("y")
-    expect(ana.start("verify").viewer).to_be_visible()
     ana.press("g")
     tiles_of(ana, 5)
+    ana.press("g")
+    expect(ana.start("verify").viewer).to_be_visible()
     cast.check()
 
 

@@ -84,7 +84,7 @@ def test_a_slip_is_taken_back_and_work_goes_on_offline(solo):
     ana = ready_to_outline(solo.worker("ana"), ON_SPOON, (60, 60))
     first = ana.assignment
     ana.page.clock.install()
-    ana.start().page.clock.pause_at(timezone.now() + timedelta(seconds=10))
+    ana.page.clock.pause_at(timezone.now() + timedelta(seconds=10))
     ana.press("f")
     ana.click(*CUP[:5])
     ana.press("Control+Enter")
@@ -96,7 +96,7 @@ def test_a_slip_is_taken_back_and_work_goes_on_offline(solo):
     ana.outline(CUP[5:])
     ana.press("Control+Enter")
     ana.settled().page.clock.run_for(4100)
-    ana.sees("1 saved")
+    ana.sees("3 saved")
     expect(ana.page.get_by_role("button", name="Take back")).to_be_disabled()
     assert drawn(CUP)
 
@@ -110,7 +110,7 @@ def test_a_slip_is_taken_back_and_work_goes_on_offline(solo):
     ana.press("Control+Enter")
     ana.sees("2 not saved yet")
     ana.page.context.set_offline(False)
-    ana.sees("3 saved")
+    ana.sees("5 saved")
     assert Mask.objects.count() == 3
 
 

@@ -203,4 +203,4 @@ class Cast:
         catch_up(self.project)
 
     def check(self):
-        assert audit(self.project) == []
+        assert not (problems := audit(self.project)), problems

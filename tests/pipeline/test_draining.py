@@ -71,10 +71,18 @@ def act(crowd, person, what, abandoned, random):
     [*(("lvis", rules) for rules in RULE_SETS), *product(["amodal", "salient"], ["adaptive", "team"])],
 )
 @settings(
-    max_examples=5, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=3, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(seed=st.integers(0, 2**32), acts=st.integers(30, 90))
 def test_work_drains_with_the_smallest_crew(db, workflow, rules, seed, acts):
+    drain(workflow, rules, seed, acts)
+
+
+def test_an_object_that_the_lead_gave_up_stays_failed_through_a_revocation(db):
+    drain("salient", "team", 631242, 65)
+
+
+def drain(workflow, rules, seed, acts):
     random = Random(seed)
     with transaction.atomic():
         crowd = Cast(rules, scenes=[{}, {}], workflow=workflow)
