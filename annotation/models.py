@@ -71,6 +71,11 @@ class Category(models.Model):
     supercategory = models.CharField(max_length=200, blank=True)
     # Whether it is stuff, such as sky, which has no separate instances.
     stuff = models.BooleanField(default=False)
+    # From the file that brought it: its id there, and its LVIS frequency (r, c or f).
+    imported_id = models.BigIntegerField(null=True)
+    frequency = models.CharField(max_length=1, blank=True)
+    # Nobody is asked about it and it is not exported. Its work is kept, so it can be brought back.
+    retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     class Meta:

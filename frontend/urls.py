@@ -1,14 +1,25 @@
 from django.urls import include, path
 
-from frontend.pages import accounts, amodal, developers, duplicates, lead, projects, quality, work
+from frontend.pages import (
+    accounts,
+    amodal,
+    developers,
+    duplicates,
+    importing,
+    lead,
+    projects,
+    quality,
+    releases,
+    scoring,
+    vocabulary,
+    work,
+)
 
 in_project = [
     path("", projects.project, name="project"),
     path("work/", work.work, name="work"),
     path("images/", lead.images, name="images"),
     path("duplicates/", duplicates.duplicates, name="duplicates"),
-    path("vocabulary/", lead.vocabulary, name="vocabulary"),
-    path("vocabulary/<int:category_id>/", lead.category, name="category"),
     path("people/", lead.people, name="people"),
     path("people/<int:member_id>/", quality.worker, name="worker"),
     path("people/<int:member_id>/revoke/", quality.revoke, name="revoke"),
@@ -18,6 +29,10 @@ in_project = [
     path("agreement/", amodal.agreement, name="agreement"),
     path("export/", lead.export, name="export"),
     path("settings/", lead.settings, name="settings"),
+    *vocabulary.urlpatterns,
+    *importing.urlpatterns,
+    *releases.urlpatterns,
+    *scoring.urlpatterns,
 ]
 
 urlpatterns = [

@@ -29,6 +29,8 @@ HANDLER_MODULES = (
     "pipeline.gold.sources",
     "pipeline.quality.routing",
     "pipeline.quality.revocation",
+    "pipeline.releases",
+    "pipeline.scoring",
     "pipeline.screening",
     "pipeline.transfers",
 )

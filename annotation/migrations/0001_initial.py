@@ -100,6 +100,9 @@ class Migration(migrations.Migration):
                 ("notes", models.TextField(blank=True)),
                 ("supercategory", models.CharField(blank=True, max_length=200)),
                 ("stuff", models.BooleanField(default=False)),
+                ("imported_id", models.BigIntegerField(null=True)),
+                ("frequency", models.CharField(blank=True, max_length=1)),
+                ("retired", models.BooleanField(default=False)),
                 (
                     "merged_into",
                     models.ForeignKey(

@@ -6,7 +6,18 @@ import msgspec
 import typer
 
 from annotation.errors import InputError
-from crowdmask.cli import demo, people, projects, serve, simulate, status
+from crowdmask.cli import (
+    demo,
+    evaluate,
+    importing,
+    people,
+    projects,
+    release,
+    serve,
+    simulate,
+    status,
+    vocabulary,
+)
 
 app = typer.Typer(
     help="Crowdsource segmentation datasets, from photos to LVIS, COCO, COCOA, panoptic and saliency files.",
@@ -19,10 +30,12 @@ for command in (
     serve.serve,
     projects.create,
     projects.add_images,
-    projects.add_vocabulary,
-    projects.add_annotations,
+    *vocabulary.COMMANDS,
+    *importing.COMMANDS,
     status.status,
     projects.export,
+    *release.COMMANDS,
+    *evaluate.COMMANDS,
     simulate.simulate,
     projects.audit,
     people.invite,

@@ -16,7 +16,6 @@ from crowdmask.cli.common import (
     start,
 )
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
-from pipeline.uses import Use
 
 # What each export format counts. The formats themselves need Django, which `--help` does not load.
 EXPORTED = {"lvis": "mask", "coco": "mask", "cocoa": "region", "panoptic": "segment", "saliency": "object"}
@@ -72,55 +71,6 @@ def add_images(
         f"{len(result.refused):,} refused.",
         as_json,
         problems=[f"Refused {file}: {reason}" for file, reason in result.refused],
-    )
-
-
-def add_vocabulary(
-    name: ProjectName,
-    file: Annotated[Path, typer.Argument(help="LVIS or COCO JSON, CSV, or one name a line.")],
-    as_json: AsJson = False,
-) -> None:
-    """Add categories to a project. Those that it has already are passed over."""
-    start()
-    from annotation import vocabulary
-
-    project = project_named(name)
-    result = vocabulary.add_vocabulary(project, vocabulary.read_vocabulary(file.read_bytes(), file.name))
-    finish_background_work(project)
-    added = count(result.added, "category", "categories")
-    report(result, f"Added {added}; {result.already_there:,} already there.", as_json)
-
-
-def add_annotations(
-    name: ProjectName,
-    file: Annotated[Path, typer.Argument(help="COCO, LVIS, COCO panoptic or COCOA JSON, or a zip of it.")],
-    use: Annotated[
-        Use, typer.Option("--as", case_sensitive=False, help="What the annotations become.")
-    ] = Use.ACCEPTED,
-    images: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder or zip of the photos that the project lacks.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Add annotations as finished work, or as gold, which trains and measures workers."""
-    start()
-    from pipeline import importing
-
-    project = project_named(name)
-    with progress_bar("Adding annotations") as on_progress:
-        result = importing.add_annotations(project, file, use, images, on_progress)
-    finish_background_work(project)
-    if isinstance(result, importing.AddedAnnotations):
-        done = f"Added {count(result.masks, result.format + ' mask')} on {count(result.images, 'image')}; "
-        done += f"{count(result.already_there, 'image')} already there"
-    else:
-        done = f"Made {count(result.questions, 'gold question')} from {count(result.images, 'image')}; "
-        done += f"{result.already_there:,} already gold"
-    report(
-        result,
-        f"{done}, {count(len(result.refused), 'record')} refused.",
-        as_json,
-        problems=[f"Refused {cause}" for cause in result.refused],
     )
 
 

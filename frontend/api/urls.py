@@ -12,9 +12,12 @@ from frontend.api import (
     people,
     photos,
     projects,
+    releases,
+    scoring,
     standings,
     tokens,
     vocabulary,
+    wordnet,
     work,
 )
 
@@ -27,17 +30,12 @@ in_project = [
     path("duplicates/", duplicates.Groups.as_view(), name="api-duplicates"),
     path("left-out/", duplicates.LeftOut.as_view(), name="api-left-out"),
     path("left-out/<int:image_id>/", duplicates.OneLeftOut.as_view(), name="api-one-left-out"),
-    path("categories/", vocabulary.Categories.as_view(), name="api-categories"),
-    path("categories/<int:category_id>/", vocabulary.OneCategory.as_view(), name="api-category"),
-    path("categories/<int:category_id>/merge/", vocabulary.Merge.as_view(), name="api-merge"),
     path("categories/<int:category_id>/examples/", examples.Examples.as_view(), name="api-examples"),
     path(
         "categories/<int:category_id>/examples/<int:mask_id>/",
         examples.ExampleCrop.as_view(),
         name="api-example",
     ),
-    path("vocabulary/", vocabulary.Vocabulary.as_view(), name="api-vocabulary"),
-    path("vocabulary/pass/", vocabulary.Pass.as_view(), name="api-pass"),
     path("invitations/", people.Invitations.as_view(), name="api-invitations"),
     path("invitations/<int:invitation_id>/", people.OneInvitation.as_view(), name="api-invitation"),
     path("members/", people.Members.as_view(), name="api-members"),
@@ -63,6 +61,10 @@ in_project = [
     path("exports/", jobs.Exports.as_view(), name="api-exports"),
     path("exports/<uuid:job_id>/download/", jobs.Download.as_view(), name="api-download"),
     path("jobs/<uuid:job_id>/", jobs.OneJob.as_view(), name="api-job"),
+    *vocabulary.urlpatterns,
+    *wordnet.urlpatterns,
+    *releases.urlpatterns,
+    *scoring.urlpatterns,
 ]
 
 urlpatterns = [

@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.urls import path
 from django.utils.decorators import method_decorator
 from django.views.decorators.http import conditional_page
 from drf_spectacular.utils import extend_schema
@@ -120,3 +121,12 @@ class Pass(LeadView):
     @extend_schema(summary="Order a pass over those images")
     def post(self, request: Request) -> Response:
         return Response({"images": categories.order_pass(self.project)})
+
+
+urlpatterns = [
+    path("categories/", Categories.as_view(), name="api-categories"),
+    path("categories/<int:category_id>/", OneCategory.as_view(), name="api-category"),
+    path("categories/<int:category_id>/merge/", Merge.as_view(), name="api-merge"),
+    path("vocabulary/", Vocabulary.as_view(), name="api-vocabulary"),
+    path("vocabulary/pass/", Pass.as_view(), name="api-pass"),
+]

@@ -8,20 +8,16 @@ from django.conf import settings as django_settings
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from annotation.export import FORMATS, formats_for
-from annotation.formats.terms import match_key
-from annotation.models import Category
 from frontend import accounts
 from frontend.access import led_project
 from frontend.api.people import members_of
-from frontend.api.vocabulary import vocabulary_of
 from frontend.pages import rules
 from frontend.pages.drawings import flagged_drawing
 from frontend.pages.workflows import WORKFLOWS
 from pipeline import transfers
-from pipeline.categories import unsearched_images
 from pipeline.engine.starting import is_ready
 from pipeline.flags import flagged
 from pipeline.models import Project
@@ -58,37 +54,6 @@ def images(request: HttpRequest, project: Project) -> Context:
         "images": project.images.filter(id__in=list(page)).order_by("-id"),
         "uploading": transfers.unfinished_uploads(project).exists(),
         "lacks_vocabulary": not is_ready(project),
-    }
-
-
-@lead_page
-def vocabulary(request: HttpRequest, project: Project) -> Context:
-    query = request.GET.get("q", "")
-    found = _search(project, match_key(query)) if query else vocabulary_of(project)
-    return {
-        "query": query,
-        "page": page_of(request, found, 50),
-        "size": vocabulary_of(project).count(),
-        "unsearched": unsearched_images(project),
-        "started": project.questions.exists(),
-    }
-
-
-def _search(project: Project, key: str) -> list[Category]:
-    """Matches by name come first. This is not done in SQL, where SQLite would ignore case in ASCII only."""
-    found = [
-        each
-        for each in vocabulary_of(project)
-        if key in match_key(" ".join([each.name, *each.synonyms, each.definition]))
-    ]
-    return sorted(found, key=lambda each: (key != match_key(each.name), key not in match_key(each.name)))
-
-
-@lead_page
-def category(request: HttpRequest, project: Project, category_id: int) -> Context:
-    return {
-        "category": get_object_or_404(vocabulary_of(project), pk=category_id),
-        "others": vocabulary_of(project).exclude(pk=category_id).order_by("name").values_list("id", "name"),
     }
 
 

@@ -59,6 +59,7 @@ def test_masks_are_judged_by_key_and_sent_in_one_request(new_page, live_server):
     ana.press("g")
     expect(ana.viewer).to_be_visible()
     ana.submit("y")
+    expect(ana.settled().viewer).to_be_visible()
     ana.press("g")
     tiles_of(ana, 5)
     ana.press("g")

@@ -1,0 +1,2 @@
+def files() -> None:
+    """Time whole commands that import, export and score."""
