@@ -12,8 +12,9 @@ def why_unfinished(sheet: SheetRow) -> str | None:
 
 
 class Background:
-    def __init__(self, categories: list[CategoryRow]) -> None:
-        self._numbers = [category.number for category in categories if not category.merged_into]
+    def __init__(self, categories: list[CategoryRow], *, holds_crowds: bool = True) -> None:
+        self._numbers = [each.number for each in categories if not (each.merged_into or each.retired)]
+        self._holds_crowds = holds_crowds
 
     def why_unknown(self, sheet: SheetRow) -> str | None:
         if reason := why_unfinished(sheet):
@@ -25,6 +26,8 @@ class Background:
             return added_later if sheet.searched_through else "not searched for every category"
         if not all(map(_is_covered, sheet.pairs)):
             return "may hold an object that has no mask"
+        if not self._holds_crowds and any(mask.crowd for mask in sheet.masks):
+            return "holds a crowd region, whose objects have no masks of their own"
         return None
 
 

@@ -13,6 +13,8 @@ from annotation.export.snapshot import CategoryRow, SheetRow
 from annotation.models import Dataset
 
 Fields = dict[str, Any]
+TRAIN = "train"
+SPLITS = (TRAIN, "val", "test")
 
 
 class Format(ABC):
@@ -24,6 +26,8 @@ class Format(ABC):
     holds_scenes: ClassVar[bool] = False
     # Whether its readers look for every photo under the suffix ".jpg".
     needs_jpeg: ClassVar[bool] = False
+    # Where its readers look for the photos.
+    photo_folder = "images"
 
     def __init__(self, path: Path, categories: list[CategoryRow], info: Fields, files: ExitStack) -> None:
         """`path` is the folder for pictures and, with a suffix, the main file. `files` gets all it opens."""
@@ -46,29 +50,23 @@ class Format(ABC):
     def write(self, sheet: SheetRow, file_name: str) -> None:
         """Write the image that `add` has just counted."""
 
-    def add(self, sheet: SheetRow, file_name: str) -> None:
+    def add(self, sheet: SheetRow, file_name: str, image_id: int) -> None:
         self.images += 1
+        for what, number in sheet.retired.items():
+            self.not_held[f"{what} left out, as their category is retired"] += number
         if sheet.image.licence:
             self.licences.setdefault(sheet.image.licence, len(self.licences) + 1)
         if sheet.layered and not self.holds_scenes:
             self.not_held["scenes written without their hidden parts and depth order"] += 1
         self.write(sheet, file_name)
 
-    def finish(self) -> Fields:
-        """End the files, and count what they hold."""
-        numbers = {category.id: category.number for category in self.categories}
+    def finish(self, splits: dict[str, "Format"]) -> Fields:
+        """End the files, and count what they hold. `splits` has every writer of the pass, this one too."""
         return {
             "images": self.images,
             "annotations": self.masks,
-            "categories": len(numbers),
             "pictures": self.pictures,
             "not_held": dict(sorted((+self.not_held).items())),
-            "merged_categories": [
-                {"id": category.number, "into": numbers[category.merged_into]}
-                for category in self.categories
-                if category.merged_into
-            ],
-            "licences": list(self.licences),
         }
 
     def write_picture(self, file_name: str, pixels: NDArray[np.uint8]) -> str:

@@ -19,7 +19,7 @@ class JsonFormat(Format):
         super().__init__(path, categories, info, files)
         self._out = files.enter_context(path.with_suffix(".json").open("wb"))
         self._spool = files.enter_context(TemporaryFile(dir=path.parent))  # noqa: SIM115
-        self._annotations = 0
+        self._annotations = self._image_id = 0
         self._out.write(b'{"info":%b,\n"annotations":[' % encode(info))
 
     def image_fields(self, sheet: SheetRow, file_name: str) -> Fields:
@@ -28,10 +28,11 @@ class JsonFormat(Format):
     def category_fields(self, category: CategoryRow) -> Fields:
         return {"supercategory": category.supercategory}
 
-    def add(self, sheet: SheetRow, file_name: str) -> None:
-        super().add(sheet, file_name)
+    def add(self, sheet: SheetRow, file_name: str, image_id: int) -> None:
+        self._image_id = image_id
+        super().add(sheet, file_name, image_id)
         image = sheet.image
-        fields = {"file_name": file_name, "width": image.width, "height": image.height}
+        fields = {"id": image_id, "file_name": file_name, "width": image.width, "height": image.height}
         fields |= self.image_fields(sheet, file_name)
         if image.name != file_name:
             fields["added_as"] = image.name
@@ -44,21 +45,22 @@ class JsonFormat(Format):
     def write_annotation(self, fields: Fields) -> None:
         """Write one on the image that is being added."""
         self._annotations += 1
-        _append(self._out, self._annotations, {"image_id": self.images, **fields})
+        _append(self._out, self._annotations, {"id": self._annotations, "image_id": self._image_id, **fields})
 
-    def finish(self) -> Fields:
+    def finish(self, splits: dict[str, Format]) -> Fields:
         self._out.write(b'],\n"images":[')
         self._spool.seek(0)
         shutil.copyfileobj(self._spool, self._out)
         self._out.write(b'],\n"categories":[')
         for category in self.categories:
-            _append(self._out, category.number, {"name": category.name, **self.category_fields(category)})
+            fields = {"id": category.number, "name": category.name, **self.category_fields(category)}
+            _append(self._out, category.number, fields)
         licences = [{"id": number, "name": name, "url": ""} for name, number in self.licences.items()]
         self._out.write(b'],\n"licenses":%b}\n' % encode(licences))
-        return super().finish()
+        return super().finish(splits)
 
 
-def _append(file: IO[bytes], number: int, fields: Fields) -> None:
-    """Write the next record of a list whose ids count from 1."""
-    file.write(b",\n" if number > 1 else b"\n")
-    file.write(encode({"id": number, **fields}))
+def _append(file: IO[bytes], place: int, fields: Fields) -> None:
+    """Write the next record of a list, whose places count from 1."""
+    file.write(b",\n" if place > 1 else b"\n")
+    file.write(encode(fields))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Raw
 
-from annotation.export.base import Fields
+from annotation.export.base import TRAIN, Fields, Format
 from annotation.export.layout import JsonFormat
 from annotation.export.snapshot import CategoryRow, SheetRow
 from annotation.geometry import rings_of
@@ -23,6 +23,7 @@ class Lvis(JsonFormat):
         super().__init__(path, categories, info, files)
         self._image_counts: Counter[int] = Counter()
         self._instance_counts: Counter[int] = Counter()
+        self._training_counts = self._image_counts
         self._crowds = 0
 
     def why_incomplete(self, sheet: SheetRow) -> None:
@@ -46,8 +47,10 @@ class Lvis(JsonFormat):
                     }
                 )
 
-    def finish(self) -> Fields:
-        return super().finish() | {"crowd_regions_left_out": self._crowds}
+    def finish(self, splits: dict[str, Format]) -> Fields:
+        if isinstance(training := splits.get(TRAIN), Lvis):
+            self._training_counts = training._image_counts
+        return super().finish(splits) | {"crowd_regions_left_out": self._crowds}
 
     def image_fields(self, sheet: SheetRow, file_name: str) -> Fields:
         # A pile that is left out is objects without a mask, whatever the pair's flag says.
@@ -68,7 +71,7 @@ class Lvis(JsonFormat):
             "synset": category.synset,
             "synonyms": category.synonyms or [category.name],
             "def": category.definition,
-            "frequency": frequency(self._image_counts[category.number]),
+            "frequency": category.frequency or frequency(self._training_counts[category.number]),
             "image_count": self._image_counts[category.number],
             "instance_count": self._instance_counts[category.number],
         }

@@ -1,9 +1,9 @@
-"""An export's photos: one flat folder, in files whose pixels every reader sees the same way."""
+"""An export's photos: flat folders of files whose pixels every reader sees the same way."""
 
 import re
 import shutil
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import PurePosixPath
+from typing import IO, NamedTuple
 
 from django.core.files.storage import default_storage
 
@@ -16,11 +16,17 @@ JPEG_SUFFIXES = (".jpg", ".jpeg")
 
 
 class Photo(NamedTuple):
-    file_name: str
+    image_id: int
+    # From the export's folder.
+    path: str
     # Its name in storage. Empty where the dataset has annotations but not the photo.
     original: str
     lossy: bool
     publishable: bool
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
 class PhotoNames:
@@ -34,7 +40,7 @@ class PhotoNames:
         self._jpeg = jpeg
         self._taken: set[str] = set()
 
-    def give(self, image: ImageRow) -> Photo:
+    def give(self, image: ImageRow, folder: str) -> Photo:
         path = PurePosixPath(re.sub(r'[<>:"\\|?*]', "_", image.name))
         stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
         if self._jpeg:
@@ -44,8 +50,11 @@ class PhotoNames:
             stem += f"-{len(self._taken) + 1}"
         self._taken.add(stem.casefold())
         if self._jpeg:
-            return Photo(f"{stem}.jpg", image.file, lossy=True, publishable=image.publishable and image.lossy)
-        return Photo(stem + _suffix(path.suffix, image), image.file, image.lossy, image.publishable)
+            return Photo(
+                image.id, f"{folder}/{stem}.jpg", image.file, True, image.publishable and image.lossy
+            )
+        name = stem + _suffix(path.suffix, image)
+        return Photo(image.id, f"{folder}/{name}", image.file, image.lossy, image.publishable)
 
 
 def _suffix(suffix: str, image: ImageRow) -> str:
@@ -55,14 +64,13 @@ def _suffix(suffix: str, image: ImageRow) -> str:
     return suffix if suffix.lower() in kept else fitting[0]
 
 
-def write_photo(photo: Photo, folder: Path) -> None:
+def write_photo(photo: Photo, out: IO[bytes]) -> None:
     if not default_storage.exists(photo.original):
         raise InputError(
             f"The photo {photo.file_name} is missing from storage. Restore it, or export without images."
         )
-    with (folder / photo.file_name).open("wb") as out:
-        if photo.publishable:
-            with default_storage.open(photo.original) as original:
-                shutil.copyfileobj(original, out)
-        else:
-            out.write(rendered(photo.original, lossy=photo.lossy))
+    if photo.publishable:
+        with default_storage.open(photo.original) as original:
+            shutil.copyfileobj(original, out)
+    else:
+        out.write(rendered(photo.original, lossy=photo.lossy))

@@ -18,7 +18,7 @@ class Saliency(JsonFormat):
     @classmethod
     def suits(cls, dataset: Dataset) -> bool:
         """It cannot tell categories apart."""
-        return dataset.categories.filter(merged_into=None)[:2].count() == 1
+        return dataset.categories.filter(merged_into=None, retired=False)[:2].count() == 1
 
     def why_incomplete(self, sheet: SheetRow) -> str | None:
         return self._background.why_unknown(sheet)

@@ -1,5 +1,6 @@
 """Reading a whole dataset as it stood at one moment, an image at a time, without holding up any worker."""
 
+from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -28,6 +29,10 @@ class CategoryRow(NamedTuple):
     supercategory: str
     merged_into: int | None
     stuff: bool
+    retired: bool
+    imported_id: int | None
+    # As it was imported, or empty.
+    frequency: str
 
 
 class ImageRow(NamedTuple):
@@ -40,6 +45,9 @@ class ImageRow(NamedTuple):
     height: int
     licence: str
     credit: str
+    sha256: str
+    # The lowest image id among its near-duplicates and itself, if it has any.
+    group: int | None
 
 
 class MaskRow(NamedTuple):
@@ -106,10 +114,24 @@ class SheetRow:
     # Nearest first. Both are empty unless scenes were asked for.
     regions: list[RegionRow] = field(default_factory=list)
     shared_edges: list[SharedEdgeRow] = field(default_factory=list)
+    # How much of each kind is missing above, because its category is retired.
+    retired: Counter[str] = field(default_factory=Counter)
 
     @property
     def masks(self) -> list[MaskRow]:
         return [mask for pair in self.pairs for mask in pair.masks]
+
+
+def _without(retired: set[int], sheet: SheetRow) -> SheetRow:
+    pairs = [pair for pair in sheet.pairs if pair.category in retired]
+    sheet.retired["masks"] = sum(len(pair.masks) for pair in pairs)
+    sheet.retired["exhaustive flags"] = sum(pair.exhaustive is not None for pair in pairs)
+    sheet.retired["negatives"] = len(sheet.negatives & retired)
+    sheet.retired["whole outlines"] = sum(region.category in retired for region in sheet.regions)
+    sheet.pairs = [pair for pair in sheet.pairs if pair.category not in retired]
+    sheet.negatives -= retired
+    sheet.regions = [region for region in sheet.regions if region.category not in retired]
+    return sheet
 
 
 class _ByImage:
@@ -129,18 +151,20 @@ class Snapshot:
     def __init__(self, dataset_id: int, connection: BaseDatabaseWrapper, cursors: ExitStack) -> None:
         self._connection, self._cursors = connection, cursors
         dataset = Dataset.objects.filter(pk=dataset_id)
-        [(self.name, self.simulated, self.smallest_object)] = self._rows(
+        [(self.name, self.simulated, self.smallest_object)] = self.rows(
             dataset, "name", "simulated", "smallest_object"
         )
         categories = Category.objects.filter(dataset=dataset_id).order_by("number")
         # Numbers have no gaps, so a category's place here is its number less one.
-        self.categories = [CategoryRow(*row) for row in self._rows(categories, *CategoryRow._fields)]
+        self.categories = [CategoryRow(*row) for row in self.rows(categories, *CategoryRow._fields)]
         replicas = Replica.objects.filter(dataset=dataset_id, exported=True).annotate(images=Count("sheets"))
-        [(self._replica, self.image_count)] = list(self._rows(replicas, "id", "images")) or [(0, 0)]
+        [(self.replica_id, self.image_count)] = list(self.rows(replicas, "id", "images")) or [(0, 0)]
 
     def sheets(self, *, scenes: bool = False) -> Iterator[SheetRow]:
         """The exported replica, in the order in which its images were added. Each table is read once."""
-        return self._with_scenes(self._sheets()) if scenes else self._sheets()
+        sheets = self._with_scenes(self._sheets()) if scenes else self._sheets()
+        retired = {category.number for category in self.categories if category.retired}
+        return (_without(retired, sheet) for sheet in sheets) if retired else sheets
 
     def _sheets(self) -> Iterator[SheetRow]:
         numbers = {category.id: category.number for category in self.categories}
@@ -156,9 +180,9 @@ class Snapshot:
         mask_fields = [*as_text, "area", "crowd", "instance__depth", "instance__stuff"]
         masks = self._stream(accepted, "instance__pair__sheet", "instance__pair", *mask_fields)
 
-        sheets = Sheet.objects.filter(replica=self._replica).order_by("image_id")
-        image_fields = [f"image__{name}" for name in ImageRow._fields]
-        for status, searched_through, layered, *fields in self._rows(
+        sheets = Sheet.objects.filter(replica=self.replica_id).order_by("image_id")
+        image_fields = [*(f"image__{name}" for name in ImageRow._fields[:-1]), "image__fingerprint__group"]
+        for status, searched_through, layered, *fields in self.rows(
             sheets, "status", "searched_through", "layered", *image_fields
         ):
             image = ImageRow(*fields)
@@ -189,12 +213,14 @@ class Snapshot:
 
     def _stream(self, queryset: QuerySet[Any], sheet: str, *columns: Any) -> _ByImage:
         """The rows that hang from the exported replica, by way of the path `sheet`."""
-        exported = queryset.filter(**{f"{sheet}__replica": self._replica}).order_by(
+        exported = queryset.filter(**{f"{sheet}__replica": self.replica_id}).order_by(
             f"{sheet}__image_id", "id"
         )
-        return _ByImage(self._rows(exported, f"{sheet}__image_id", *columns))
+        return _ByImage(self.rows(exported, f"{sheet}__image_id", *columns))
 
-    def _rows(self, queryset: QuerySet[Any], *columns: Any) -> Iterator[Any]:
+    def rows(self, queryset: QuerySet[Any], *columns: Any) -> Iterator[Any]:
+        """Tuples of these columns from any table, as it stood at the snapshot's moment."""
+
         def rows() -> Generator[Any]:
             compiler = queryset.values_list(*columns).query.get_compiler(connection=self._connection)
             yield from compiler.results_iter(chunked_fetch=True, chunk_size=CHUNK)

@@ -18,7 +18,14 @@ from crowdmask.cli.common import (
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
 
 # What each export format counts. The formats themselves need Django, which `--help` does not load.
-EXPORTED = {"lvis": "mask", "coco": "mask", "cocoa": "region", "panoptic": "segment", "saliency": "object"}
+EXPORTED = {
+    "lvis": "mask",
+    "coco": "mask",
+    "yolo": "mask",
+    "cocoa": "region",
+    "panoptic": "segment",
+    "saliency": "object",
+}
 
 
 def create(

@@ -1,7 +1,6 @@
 """The formats that write a PNG for each image: COCOA, panoptic and saliency."""
 
 import json
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -11,8 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from annotation.errors import InputError
-from annotation.export import FORMATS, export, formats_for
-from annotation.export.snapshot import take_snapshot
+from annotation.export import export, formats_for
 from annotation.geometry import rle_of
 from annotation.geometry.raster import area_of, pixels_of
 from annotation.layering import store_scenes
@@ -200,9 +198,9 @@ def test_saliency_holds_each_image_whose_objects_are_all_known_even_if_there_are
 
 def test_formats_are_offered_by_what_the_dataset_holds(dataset):
     add_vocabulary(dataset, [Term("cup")])
-    assert formats_for(dataset) == ["lvis", "coco", "panoptic", "saliency"]
+    assert formats_for(dataset) == ["lvis", "coco", "yolo", "panoptic", "saliency"]
     store_scenes(dataset, {finished(dataset, source("a.png", plain(0)))[0]: [CUP, WALL]})
-    assert formats_for(dataset) == ["lvis", "coco", "cocoa", "panoptic"]
+    assert formats_for(dataset) == ["lvis", "coco", "yolo", "cocoa", "panoptic"]
 
 
 def test_a_picture_that_somebody_added_stops_an_export_from_being_replaced(dataset, sheet, out):
@@ -211,19 +209,3 @@ def test_a_picture_that_somebody_added_stops_an_export_from_being_replaced(datas
     (out / "annotations" / "mine.png").write_bytes(plain(0))
     with pytest.raises(InputError, match="new or empty folder"):
         export(dataset, "panoptic", out)
-
-
-@pytest.mark.parametrize("format", FORMATS.values())
-def test_writers_fed_side_by_side_from_one_snapshot_give_the_same_bytes(dataset, sheet, tmp_path, format):
-    store_scenes(dataset, {sheet: [CUP, PLATE, WALL]})
-    with take_snapshot(dataset) as moment, ExitStack() as files:
-        writers = [format(tmp_path / name, moment.categories, {}, files) for name in ("train", "val")]
-        for row in moment.sheets(scenes=format.holds_scenes):
-            for writer in writers:
-                writer.add(row, "first.jpg")
-        assert [writer.finish()["annotations"] for writer in writers] == [3, 3]
-    train, val = (
-        [path.read_bytes() for path in (tmp_path / f"{name}.json", *tmp_path.glob(f"{name}/*"))]
-        for name in ("train", "val")
-    )
-    assert train == val
