@@ -12,10 +12,12 @@ import msgspec
 
 from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw
-from annotation.formats.terms import CategoryRecord, Term
+from annotation.formats.terms import CategoryRecord, Term, plain
 from annotation.geometry import Segmentation
 from annotation.scenes import Region
 from annotation.sources import Source
+
+MAX_LICENCE, MAX_CREDIT = 200, 500
 
 Id = int | str
 Record = TypeVar("Record")
@@ -31,6 +33,8 @@ class ImageRecord(msgspec.Struct):
     coco_url: str = ""
     neg_category_ids: list[int] = []
     not_exhaustive_category_ids: list[int] = []
+    licence: str = ""
+    credit: str = ""
 
 
 class AnnotationRecord(msgspec.Struct):
@@ -93,6 +97,10 @@ class AnnotationFile(ABC):
     def read(self, image: ImageRecord) -> Content:
         """The content of one of `images`, whose size may have been filled in. Read each once."""
 
+    def read_all(self, images: Iterable[ImageRecord]) -> Iterator[Content]:
+        """As `read`, in order, but faster where a format can check many images at once."""
+        return map(self.read, images)
+
 
 class CocoFamilyFile(AnnotationFile):
     """A JSON file with lists of images, annotations and categories."""
@@ -104,7 +112,10 @@ class CocoFamilyFile(AnnotationFile):
     def list_images(self) -> None:
         """Annotations of images that cannot be used are refused here, since nobody will ask for them."""
         raws = self.document.records(self.document.images)
-        images = self.sound("image", raws, lambda raw: read_image(raw, self.format == "LVIS"), set())
+        licences = _licences(self.document.fields.get("licenses"))
+        images = self.sound(
+            "image", raws, lambda raw: read_image(raw | _rights(raw, licences), self.format == "LVIS"), set()
+        )
         self.images = {image.id: image for image in images}
         self.bad_records += [
             BadRecord("annotation", raw.get("id", id), f"There is no usable image {id!r}.")
@@ -160,6 +171,21 @@ class CocoFamilyFile(AnnotationFile):
 
 def without_nulls(raw: Raw) -> Raw:
     return {key: value for key, value in raw.items() if value is not None}
+
+
+def _licences(listed: object) -> dict[str, str]:
+    """Each licence's name and address, by its id."""
+    entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    return {
+        str(each.get("id")): " ".join(str(each[key]) for key in ("name", "url") if each.get(key))
+        for each in entries
+    }
+
+
+def _rights(image: Raw, licences: dict[str, str]) -> Raw:
+    licence = licences.get(str(image.get("license")), "")
+    credit = str(image.get("credit") or image.get("flickr_url") or "")
+    return {"licence": plain(licence)[:MAX_LICENCE], "credit": plain(credit)[:MAX_CREDIT]}
 
 
 def read_category(raw: object) -> tuple[int, Term]:

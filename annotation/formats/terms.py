@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -24,6 +24,10 @@ class Term:
     definition: str = ""
     supercategory: str = ""
     stuff: bool = False
+    # LVIS's r, c or f.
+    frequency: str = ""
+    # Its id in the file that it came from.
+    imported_id: int | None = field(default=None, compare=False)
 
 
 class CategoryRecord(msgspec.Struct):
@@ -37,6 +41,8 @@ class CategoryRecord(msgspec.Struct):
     definition: str | None = None
     supercategory: str | None = None
     isthing: bool | int | None = None
+    # Other tools keep a count under this name.
+    frequency: object = None
 
     def term(self) -> Term:
         definition = self.lvis_definition or self.definition or ""
@@ -48,6 +54,8 @@ class CategoryRecord(msgspec.Struct):
                 definition,
                 self.supercategory or "",
                 self.isthing == 0,
+                str(self.frequency) if self.frequency in ("r", "c", "f") else "",
+                self.id,
             )
         )
 
@@ -67,6 +75,8 @@ def tidied(term: Term) -> Term:
         _tidy(term.definition, "definition", MAX_DEFINITION),
         _tidy(term.supercategory, "supercategory"),
         term.stuff,
+        term.frequency,
+        term.imported_id,
     )
 
 
@@ -75,8 +85,13 @@ def match_key(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).replace("_", " ").casefold().split())
 
 
-def _tidy(text: str, field: str, limit: int = MAX_NAME) -> str:
-    text = unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+def plain(text: str) -> str:
+    """The text on one line, without invisible characters."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+
+
+def _tidy(text: str, part: str, limit: int = MAX_NAME) -> str:
+    text = plain(text)
     if len(text) > limit:
-        raise InputError(f"The {field} “{text[:30]}…” is longer than the limit of {limit:,} characters.")
+        raise InputError(f"The {part} “{text[:30]}…” is longer than the limit of {limit:,} characters.")
     return text
