@@ -10,10 +10,10 @@ from msgspec.json import encode
 from annotation.export.background import Background
 from annotation.export.base import TRAIN, Fields, Format
 from annotation.export.snapshot import CategoryRow, MaskRow, SheetRow
-from annotation.geometry.polygons import one_ring
+from annotation.geometry.polygons import one_ring, rings_of
 
-# Enough to place a vertex within a hundredth of a pixel in the largest image.
-DECIMALS = 7
+# Steps across the image: enough to place a vertex within a hundredth of a pixel in the largest image.
+STEPS = 10**7
 # ultralytics passes over an image with a shorter side.
 SHORTEST_SIDE = 10
 
@@ -49,12 +49,11 @@ class Yolo(Format):
         (self._labels / f"{file_name.rpartition('.')[0]}.txt").write_bytes(b"".join(rows))
 
     def _row(self, mask: MaskRow, size: np.ndarray) -> bytes:
-        segmentation = mask.parsed()
+        rings = rings_of(mask.parsed())
         self.not_held["RLE masks traced as polygons"] += mask.is_rle
-        self.not_held["masks whose parts were joined by bridges of no width"] += (
-            not mask.is_rle and len(segmentation) > 1
-        )
-        points = (np.reshape(one_ring(segmentation), (-1, 2)) / size).round(DECIMALS)
+        self.not_held["masks whose parts were joined by bridges of no width"] += len(rings) > 1
+        # Upwards, as COCO's rasteriser breaks ties, so that the ring keeps its pixels.
+        points = np.ceil(np.reshape(one_ring(rings), (-1, 2)) * STEPS / size).clip(0, STEPS) / STEPS
         return b"%d %b\n" % (mask.category - 1, encode(points.ravel().tolist())[1:-1].replace(b",", b" "))
 
     def finish(self, splits: dict[str, Format]) -> Fields:
@@ -71,5 +70,4 @@ class Yolo(Format):
             note = "# No images are held out: val is the training set, so its scores flatter a model.\n"
         settings["names"] = {category.number - 1: category.name for category in self.categories}
         settings["info"] = {key: value for key, value in self._info.items() if key != "split"}
-        # Escapes keep the file ASCII, since ultralytics strips some characters from it before parsing.
         (self._root / "data.yaml").write_bytes((note + yaml.safe_dump(settings, sort_keys=False)).encode())

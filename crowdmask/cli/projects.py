@@ -101,6 +101,10 @@ def export(
     if not_held := manifest["not_held"]:
         lines.append("This format cannot hold everything:")
         lines += [f"  {number:,} {what}" for what, number in not_held.items()]
+    if crowds := manifest.get("crowd_regions_left_out"):
+        lines.append(f"Left out {count(crowds, 'crowd region')}, since LVIS has none.")
+    if images and (lacking := manifest["images_without_photo"]):
+        lines.append(f"The project has no photo for {count(lacking, 'image')}.")
     if left_out := manifest["images_left_out"]:
         lines.append(f"Left out {count(left_out, 'incomplete image')}, which --partial would keep:")
         lines += [f"  {number:,} {reason}" for reason, number in manifest["incomplete_images"].items()]

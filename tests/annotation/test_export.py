@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 
 import hotcoco
 import pillow_heif
@@ -9,7 +11,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from annotation.errors import InputError
-from annotation.export import export, snapshot
+from annotation.export import export, folder, snapshot
 from annotation.export.lvis import frequency
 from annotation.formats import read_instances
 from annotation.geometry import rle_of
@@ -316,3 +318,20 @@ def test_real_coco_comes_back_and_scores_one_against_itself(dataset, out):
         back = read_instances(out / "annotations.json")
         assert (len(back.images), len(back.annotations), back.bad_records) == (100, masks, [])
         assert own_ap(format, out) == pytest.approx(1)
+
+
+def test_the_next_export_clears_what_a_killed_one_left_but_spares_one_that_is_running(dataset, sheet, out):
+    script = (
+        "import pathlib, runpy, sys\n"
+        "with runpy.run_path(sys.argv[1])['replacing'](pathlib.Path(sys.argv[2])):\n"
+        "    print(flush=True)\n"
+        "    input()"
+    )
+    command = [sys.executable, "-c", script, folder.__file__, out]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        export(dataset, "lvis", out)
+        assert len(list(out.parent.iterdir())) == 2
+        other.kill()
+    export(dataset, "lvis", out)
+    assert list(out.parent.iterdir()) == [out]
