@@ -5,6 +5,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import pipeline.models.releases
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -137,6 +139,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Placement",
+            fields=[
+                (
+                    "image",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="placement",
+                        serialize=False,
+                        to="annotation.image",
+                    ),
+                ),
+                ("split", models.CharField(max_length=5)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Project",
             fields=[
                 (
@@ -158,8 +176,27 @@ class Migration(migrations.Migration):
                 ("positive_rates", models.JSONField(default=dict)),
                 ("gold_stages", models.JSONField(default=list)),
                 ("completes_masks", models.BooleanField(default=False)),
+                ("surveying", models.BooleanField(default=False)),
+                ("vocabulary_changes", models.PositiveIntegerField(default=0)),
             ],
             bases=("annotation.dataset",),
+        ),
+        migrations.CreateModel(
+            name="Retirement",
+            fields=[
+                (
+                    "category",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotation.category",
+                    ),
+                ),
+                ("since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("gold", models.JSONField(default=list)),
+            ],
         ),
         migrations.CreateModel(
             name="Assignment",
@@ -216,6 +253,22 @@ class Migration(migrations.Migration):
                         to="pipeline.member",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Pseudonym",
+            fields=[
+                (
+                    "member",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="pseudonym",
+                        serialize=False,
+                        to="pipeline.member",
+                    ),
+                ),
+                ("name", models.CharField(default=pipeline.models.releases.random_pseudonym, max_length=10)),
             ],
         ),
         migrations.AddField(
@@ -334,6 +387,33 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("name", models.CharField(max_length=200)),
+                ("key", models.TextField()),
+                ("x", models.FloatField()),
+                ("y", models.FloatField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("taken", "Taken"), ("dismissed", "Dismissed")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposals",
+                        to="pipeline.member",
+                    ),
+                ),
                 (
                     "project",
                     models.ForeignKey(
@@ -354,6 +434,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("number", models.PositiveIntegerField()),
+                ("job", models.UUIDField(null=True, unique=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("simulated", models.BooleanField(default=False)),
+                ("formats", models.JSONField(default=list)),
+                ("shares", models.JSONField(default=dict)),
+                ("splits", models.JSONField(default=dict)),
+                ("masks", models.PositiveIntegerField(default=0)),
+                ("changes", models.JSONField(default=dict)),
+                ("manifests", models.JSONField(default=dict)),
+                ("sections", models.JSONField(default=list)),
+                ("datasheet", models.TextField(blank=True)),
+                ("archives", models.JSONField(default=list)),
+                ("ledger", models.CharField(blank=True, max_length=200)),
                 (
                     "project",
                     models.ForeignKey(
@@ -390,6 +483,29 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="standings",
                         to="pipeline.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Surveyed",
+            fields=[
+                (
+                    "sheet",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="surveyed",
+                        serialize=False,
+                        to="annotation.sheet",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="surveyed",
+                        to="pipeline.project",
                     ),
                 ),
             ],
@@ -536,6 +652,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["state", "run_after"], name="jobs_due"),
+        ),
+        migrations.AddConstraint(
+            model_name="proposal",
+            constraint=models.UniqueConstraint(
+                fields=("member", "key", "image"), name="one_proposal_per_sighting"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="release",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_release_per_number"),
         ),
         migrations.AddConstraint(
             model_name="standing",
