@@ -1,7 +1,9 @@
 """Reading COCO or LVIS instances. Sound records stay verbatim, but for a clip at the image's border."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from operator import mul
 from typing import Any
 
@@ -10,6 +12,7 @@ from hotcoco import mask as coco
 
 from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw
+from annotation.formats.plain_polygons import plain_polygons
 from annotation.formats.records import (
     AnnotationFile,
     AnnotationRecord,
@@ -18,10 +21,24 @@ from annotation.formats.records import (
     Content,
     Id,
     ImageRecord,
+    without_nulls,
 )
 from annotation.formats.terms import Term
 from annotation.geometry import MAX_VERTICES, Ring, Rle, Segmentation, make_shape, to_shapely
+from annotation.geometry.bulk import are_simple
 from annotation.geometry.shapes import MAX_LENGTH, checked_ring
+
+# How much JSON is checked at once.
+BATCH_BYTES = 256 * 1024
+
+
+class _Annotation(msgspec.Struct):
+    id: Id
+    category_id: int
+    segmentation: Segmentation
+    area: float = math.nan
+    bbox: list[float] = []
+    iscrowd: bool | int = False
 
 
 class _Rle(msgspec.Struct):
@@ -34,32 +51,61 @@ class InstancesFile(CocoFamilyFile):
         super().__init__(document)
         self.federated = any("neg_category_ids" in raw for raw in document.records(document.images))
         self.format = "LVIS" if self.federated else "COCO"
-        self._annotation_ids: set[Any] = set()
+        self._ids: set[Any] = set()
         self.list_categories()
         self.list_images()
 
     def read(self, image: ImageRecord) -> Content:
-        content = Content(image)
-        raws = self.document.annotations_of(image.id)
-        content.objects += self.sound(
-            "annotation", raws, lambda raw: self._object(raw, image), self._annotation_ids, content.lost
-        )
-        return content
+        return next(self.read_all([image]))
+
+    def read_all(self, images: Iterable[ImageRecord]) -> Iterator[Content]:
+        batch: list[tuple[ImageRecord, list[bytes]]] = []
+        size = 0
+        for image in images:
+            texts = list(self.document.texts(self.document.annotations.get(image.id, ())))
+            batch.append((image, texts))
+            size += sum(map(len, texts))
+            if size >= BATCH_BYTES:
+                yield from self._contents(batch)
+                batch, size = [], 0
+        yield from self._contents(batch)
+
+    def _contents(self, batch: list[tuple[ImageRecord, list[bytes]]]) -> Iterator[Content]:
+        plain = iter(plain_polygons([(text, image) for image, texts in batch for text in texts]))
+        for image, texts in batch:
+            content = Content(image)
+            for number, text in enumerate(texts, 1):
+                record = next(plain)
+                if record and record.category_id in self.categories and record.id not in self._ids:
+                    self._ids.add(record.id)
+                    content.objects.append(record)
+                else:
+                    # A model's predictions have no ids.
+                    raw = {"id": f"#{number} of image {image.id}"} | without_nulls(self.document.parsed(text))
+                    read = partial(self._object, image=image)
+                    content.objects += self.sound("annotation", [raw], read, self._ids, content.lost)
+            yield content
 
     def _object(self, raw: Raw, image: ImageRecord) -> AnnotationRecord:
-        record = msgspec.convert(raw, AnnotationRecord, strict=False)
+        record = msgspec.convert(raw, _Annotation, strict=False)
         self.check_category(record.category_id)
-        area, bbox = measure(record.segmentation, image)
+        segmentation = record.segmentation
+        area, bbox = measure(segmentation, image)
         if not area:
             raise InputError("Its segmentation has no area.")
-        if not 0 < record.area < math.inf:
-            record.area = area
-        if len(record.bbox) != 4 or not math.isfinite(sum(record.bbox)):
-            record.bbox = bbox
-        if isinstance(record.segmentation, list) and not _is_inside(bbox, image):
-            shape = make_shape([[ring] for ring in record.segmentation], image.width, image.height)
-            record.segmentation, record.area, record.bbox = shape.segmentation, shape.area, shape.bbox
-        return record
+        if isinstance(segmentation, list) and not _is_inside(bbox, image):
+            shape = make_shape([[ring] for ring in segmentation], image.width, image.height)
+            segmentation, area, bbox = shape.segmentation, shape.area, shape.bbox
+        else:
+            if 0 < record.area < math.inf:
+                area = record.area
+            elif isinstance(segmentation, list) and not all(are_simple([segmentation])):
+                area = make_shape([[ring] for ring in segmentation], image.width, image.height).area
+            if len(record.bbox) == 4 and math.isfinite(sum(record.bbox)):
+                bbox = record.bbox
+        return AnnotationRecord(
+            record.id, image.id, record.category_id, segmentation, area, bbox, record.iscrowd
+        )
 
 
 @dataclass(slots=True)
@@ -79,7 +125,7 @@ def all_instances(file: AnnotationFile) -> Instances:
     found = Instances(file.federated, file.images, file.categories, file.bad_records)
     if isinstance(file, CocoFamilyFile) and None in file.document.annotations:
         found.damaged.add(None)
-    for content in map(file.read, file.images.values()):
+    for content in file.read_all(file.images.values()):
         found.annotations += content.objects
         if content.lost:
             found.damaged.add(content.image.id)

@@ -1,6 +1,5 @@
 """What every reader of annotations gives: images and categories first, then one image's content at a time."""
 
-import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw
 from annotation.formats.terms import CategoryRecord, Term, plain
 from annotation.geometry import Segmentation
+from annotation.geometry.bulk import point_on
 from annotation.scenes import Region
 from annotation.sources import Source
 
@@ -43,9 +43,16 @@ class AnnotationRecord(msgspec.Struct):
     category_id: int
     segmentation: Segmentation
     # Worked out from the segmentation where the file has none.
-    area: float = math.nan
-    bbox: list[float] = []
+    area: float
+    bbox: list[float]
     iscrowd: bool | int = False
+    # The segmentation as compact JSON, and a point inside it. Both are worked out if no text is given.
+    text: bytes = b""
+    point: tuple[float, float] = (0, 0)
+
+    def __post_init__(self) -> None:
+        if not self.text:
+            self.text, self.point = msgspec.json.encode(self.segmentation), point_on(self.segmentation)
 
 
 @dataclass(frozen=True, slots=True)
