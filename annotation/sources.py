@@ -24,6 +24,9 @@ SYSTEM_NAMES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir",
 # What people keep beside their photos. Any other file is tried, so that a raw photo is refused by name.
 COMPANIONS = (".aae", ".csv", ".html", ".json", ".md", ".tsv", ".txt", ".xml", ".xmp", ".yaml", ".yml")
 
+# Whether to take a file, by its name.
+Wanted = Callable[[str], bool]
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
@@ -49,13 +52,20 @@ class Source:
         return bytes(data)
 
 
-def sources_in(paths: Iterable[Path | str]) -> list[Source]:
+def may_be_photo(name: str) -> bool:
+    return not is_clutter(name) and not name.lower().endswith(COMPANIONS)
+
+
+def sources_in(paths: Iterable[Path | str], wanted: Wanted = may_be_photo) -> list[Source]:
     """Every file at or under the paths, in a fixed order, named from the folder or zip that holds it."""
     sources: list[Source] = []
     for path in map(Path, paths):
         if not path.exists():
             raise InputError(f"There is no file or folder called {path}.")
-        sources += _in_folder(path, "", {path.resolve()}) if path.is_dir() else _in_file(path, path.name)
+        if path.is_dir():
+            sources += _in_folder(path, "", {path.resolve()}, wanted)
+        else:
+            sources += _in_file(path, path.name, wanted)
     return sources
 
 
@@ -71,11 +81,7 @@ def is_clutter(name: str) -> bool:
     return file in SYSTEM_NAMES or file.startswith(".") or "__macosx" in folders or "@eadir" in folders
 
 
-def _is_wanted(name: str) -> bool:
-    return not is_clutter(name) and not name.lower().endswith(COMPANIONS)
-
-
-def _in_folder(folder: Path, prefix: str, visited: set[Path]) -> Iterator[Source]:
+def _in_folder(folder: Path, prefix: str, visited: set[Path], wanted: Wanted) -> Iterator[Source]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -84,38 +90,43 @@ def _in_folder(folder: Path, prefix: str, visited: set[Path]) -> Iterator[Source
     for entry in entries:
         path, name = Path(entry.path), prefix + entry.name
         if not entry.is_dir():
-            if _is_wanted(name):
-                yield from _in_file(path, name)
+            if wanted(name):
+                yield from _in_file(path, name, wanted)
         # A link may lead back to a folder that holds it.
         elif not entry.name.startswith(".") and path.resolve() not in visited:
             visited.add(path.resolve())
-            yield from _in_folder(path, f"{name}/", visited)
+            yield from _in_folder(path, f"{name}/", visited, wanted)
 
 
-def _in_file(path: Path, name: str) -> list[Source]:
+def _in_file(path: Path, name: str, wanted: Wanted) -> list[Source]:
     if not path.is_file():
         return [_refused(name, "It is not an ordinary file.")]
     if path.suffix.lower() != ".zip":
         return [Source(name, lambda: path.open("rb"))]
     try:
-        return _in_zip(path)
+        return in_zip(path, wanted)
     except InputError as error:
         return [_refused(name, str(error))]
-    except (zipfile.BadZipFile, OSError, UnicodeDecodeError, NotImplementedError):
-        return [_refused(name, "It is not a zip archive, or only part of one.")]
 
 
-def _in_zip(path: Path) -> list[Source]:
-    # The archive stays open for as long as any of its sources is held.
+def _archive(path: Path) -> zipfile.ZipFile:
     try:
         # A Mac writes names in UTF-8 without saying so.
-        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        archive = zipfile.ZipFile(path)
+        return zipfile.ZipFile(path)
+
+
+def in_zip(path: Path, wanted: Wanted) -> list[Source]:
+    try:
+        # The archive stays open for as long as any of its sources is held.
+        archive = _archive(path)
+    except (zipfile.BadZipFile, OSError, UnicodeDecodeError, NotImplementedError) as error:
+        raise InputError("It is not a zip archive, or only part of one.") from error
     entries = archive.infolist()
     if len(entries) > MAX_ZIP_ENTRIES:
         raise InputError(f"It has more than the limit of {MAX_ZIP_ENTRIES:,} entries.")
-    entries = [entry for entry in entries if not entry.is_dir() and _is_wanted(entry.filename)]
+    entries = [entry for entry in entries if not entry.is_dir() and wanted(entry.filename)]
     if sum(entry.file_size for entry in entries) > max(
         MAX_INFLATION * path.stat().st_size, INFLATION_ALLOWANCE
     ):

@@ -50,6 +50,7 @@ class CocoaFile(CocoFamilyFile):
         super().__init__(document)
         if "regions" in document.fields:
             document.add("annotations", document.fields)
+            self.has_annotations = True
         if document.images:
             self.list_images()
             self.images = {id: image for id, image in self.images.items() if id in document.annotations}

@@ -54,6 +54,9 @@ class InstancesFile(CocoFamilyFile):
         self._ids: set[Any] = set()
         self.list_categories()
         self.list_images()
+        self.has_annotations |= any(
+            image.neg_category_ids or image.not_exhaustive_category_ids for image in self.images.values()
+        )
 
     def read(self, image: ImageRecord) -> Content:
         return next(self.read_all([image]))

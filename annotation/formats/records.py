@@ -97,7 +97,8 @@ class AnnotationFile(ABC):
         self.images: dict[Id, ImageRecord] = {}
         self.categories: dict[int, Term] = {}
         self.bad_records: list[BadRecord] = []
-        # Photos that came in one zip with it.
+        self.has_annotations = False
+        # Photos that came with it, or inside it.
         self.photos: Sequence[Source] = ()
 
     @abstractmethod
@@ -115,6 +116,7 @@ class CocoFamilyFile(AnnotationFile):
     def __init__(self, document: Document) -> None:
         super().__init__(document.name)
         self.document = document
+        self.has_annotations = bool(document.annotations)
 
     def list_images(self) -> None:
         """Annotations of images that cannot be used are refused here, since nobody will ask for them."""

@@ -23,6 +23,8 @@ class Measures(NamedTuple):
     points: list[list[float]]
 
 
+# Absurd coordinates overflow. The bounds show them, for the caller to refuse.
+@np.errstate(all="ignore")
 def measure_all(masks: Sequence[list[Ring]]) -> Measures:
     """Every mask must have a ring, and every ring at least three points, all finite."""
     if not masks:
@@ -49,6 +51,7 @@ def point_on(segmentation: Segmentation) -> tuple[float, float]:
     return x, y
 
 
+@np.errstate(all="ignore")
 def are_simple(masks: Sequence[list[Ring]]) -> list[bool]:
     """For each mask, whether none of its rings crosses or touches itself."""
     if not masks:

@@ -2,10 +2,11 @@ import json
 import math
 
 import pytest
+import shapely
 
 from annotation.errors import InputError
-from annotation.formats import read_instances
-from annotation.geometry import rle_of
+from annotation.formats import read_instances, scanner
+from annotation.geometry import rle_of, to_shapely
 from tests.annotation.samples import DATA, needs_data, square
 
 
@@ -79,3 +80,37 @@ def test_both_versions_of_lvis_name_the_photos_as_they_are_on_disk(name):
     assert any(
         image.neg_category_ids and image.not_exhaustive_category_ids for image in found.images.values()
     )
+
+
+@pytest.mark.parametrize(
+    ("rings", "area", "bbox"),
+    [
+        ([[0, 0, 10, 10, 10, 0, 0, 10]], 50, [0, 0, 10, 10]),
+        ([[0, 0, 30, 20, 30, 0, 0, 10]], 250, [0, 0, 30, 20]),
+        ([square(0, 0, 5), square(10, 0, 5)], 50, [0, 0, 15, 5]),
+        ([[0, 0, 20, 0, 20, 20, 0, 20, 0, 0, 5, 5, 5, 15, 15, 15, 15, 5, 5, 5]], 300, [0, 0, 20, 20]),
+    ],
+    ids=["bow tie", "uneven bow tie", "two pieces", "hole"],
+)
+def test_an_awkward_shape_stays_verbatim_and_is_measured_as_it_is_filled(tmp_path, rings, area, bbox):
+    [found] = read(tmp_path, {"segmentation": rings}).annotations
+    assert (found.segmentation, json.loads(found.text), found.area, found.bbox) == (rings, rings, area, bbox)
+    assert to_shapely(rings).contains(shapely.Point(found.point))
+
+
+def test_predictions_need_no_ids_and_keys_of_other_tools_are_passed_over(tmp_path):
+    prediction = {"id": None, "score": 0.5, "text": "STOP", "point": 3}
+    found = read(
+        tmp_path, prediction, prediction | {"segmentation": [[0, 0, 1e300, 0, 5, 1e300]]}, prediction
+    )
+    assert [json.loads(each.text) for each in found.annotations] == [[square(1, 2, 5)]] * 2
+    assert [bad.id for bad in found.bad_records] == ["#2 of image 0"]
+
+
+@pytest.mark.parametrize("chunk", [150, 400, 10**6])
+def test_text_that_looks_like_the_end_of_a_record_does_not_cut_it(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(scanner, "CHUNK", chunk)
+    odd = [{"note": "}, {"}, {"more": [{}, {}]}, {"area": math.nan}, {"segmentation": [[0, 0, 1e300] * 2]}]
+    found = read(tmp_path, *odd * 10)
+    assert [each.id for each in found.annotations] == [id for id in range(40) if id % 4 != 3]
+    assert len(found.bad_records) == 10
