@@ -55,9 +55,16 @@ class JsonFormat(Format):
         for category in self.categories:
             fields = {"id": category.number, "name": category.name, **self.category_fields(category)}
             _append(self._out, category.number, fields)
-        licences = [{"id": number, "name": name, "url": ""} for name, number in self.licences.items()]
+        licences = [{"id": number, **_licence(text)} for text, number in self.licences.items()]
         self._out.write(b'],\n"licenses":%b}\n' % encode(licences))
         return super().finish(splits)
+
+
+def _licence(text: str) -> Fields:
+    """An imported licence is stored as its name and then its address."""
+    name, _, url = text.rpartition(" ")
+    has_both = name and url.startswith(("http://", "https://"))
+    return {"name": name, "url": url} if has_both else {"name": text, "url": ""}
 
 
 def _append(file: IO[bytes], place: int, fields: Fields) -> None:

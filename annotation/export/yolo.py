@@ -1,7 +1,7 @@
 """YOLO segmentation: a text file for each image, with a class index and one ring on each row."""
 
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import yaml
@@ -20,7 +20,7 @@ SHORTEST_SIDE = 10
 
 class Yolo(Format):
     title = "YOLO segmentation"
-    summary = "One polygon for each object, as ultralytics reads them, where every object has its own mask."
+    summary = "Polygons for ultralytics, on the images where every object has its own mask."
 
     def __init__(self, path: Path, categories: list[CategoryRow], info: Fields, files: ExitStack) -> None:
         super().__init__(path, categories, info, files)
@@ -46,7 +46,11 @@ class Yolo(Format):
         self.not_held[f"images under {SHORTEST_SIDE} pixels a side, which ultralytics passes over"] += (
             min(image.width, image.height) < SHORTEST_SIDE
         )
-        (self._labels / f"{file_name.rpartition('.')[0]}.txt").write_bytes(b"".join(rows))
+        stem = PurePosixPath(file_name).stem
+        self.not_held["images renamed, with no record of the name they were added under"] += (
+            stem != PurePosixPath(image.name).stem
+        )
+        (self._labels / f"{stem}.txt").write_bytes(b"".join(rows))
 
     def _row(self, mask: MaskRow, size: np.ndarray) -> bytes:
         rings = rings_of(mask.parsed())

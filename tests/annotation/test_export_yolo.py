@@ -36,7 +36,7 @@ def test_a_plain_export_is_ready_to_train_on(dataset, sheet, out):
 
 
 def test_a_crowd_region_is_no_cover_and_all_that_is_lost_is_counted(dataset, sheet, out):
-    finished(dataset, source("tiny.png", encoded(halves((9, 20))), credit="NASA"))
+    finished(dataset, source("tiny/first.png", encoded(halves((9, 20))), credit="NASA"))
     cats = pair_on(sheet, "cat", exhaustive=True)
     outline(cats, crowd=True)
     outline(cats, segmentation=rle_of([square(0, 0, 5)], 40, 40))
@@ -49,6 +49,7 @@ def test_a_crowd_region_is_no_cover_and_all_that_is_lost_is_counted(dataset, she
     assert manifest["not_held"] == {
         "RLE masks traced as polygons": 1,
         "crowd regions left out": 1,
+        "images renamed, with no record of the name they were added under": 1,
         "images under 10 pixels a side, which ultralytics passes over": 1,
         "images written without their licence and credit": 1,
         "masks whose parts were joined by bridges of no width": 1,
