@@ -39,6 +39,8 @@ class Image(models.Model):
     height = models.PositiveIntegerField()
     licence = models.CharField(max_length=200, blank=True)
     credit = models.CharField(max_length=500, blank=True)
+    # While it has annotations and no photo: its name without folders or case, by which the photo finds it.
+    awaits = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         constraints = [
@@ -47,6 +49,7 @@ class Image(models.Model):
                 fields=["dataset", "sha256"], condition=~Q(sha256=""), name="one_image_per_file"
             ),
         ]
+        indexes = [models.Index(fields=["dataset", "awaits"], condition=~Q(awaits=""), name="awaited_photos")]
 
 
 class Fingerprint(models.Model):
@@ -119,6 +122,8 @@ class Sheet(models.Model):
     layered = models.BooleanField(default=False)
     # If its annotations came from a file: a digest of them, by which a second import knows them.
     imported = models.CharField(max_length=16, blank=True)
+    # The same, if they came as drafts. Their masks are pending, and are asked about once the sheet starts.
+    drafted = models.CharField(max_length=16, blank=True, default="", db_default="")
     # A place in a fixed random order, from 0 to 1, so that samples are one index scan.
     shuffle = models.FloatField()
 

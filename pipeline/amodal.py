@@ -48,7 +48,7 @@ def completable(project: Project) -> QuerySet[Sheet]:
     too_many = masks.order_by("id")[MOST_REGIONS : MOST_REGIONS + 1]
     return project.sheets.filter(
         Exists(masks), ~Exists(too_many), ~Exists(sent), status=Sheet.Status.FINISHED, layered=False
-    )
+    ).filter(image__awaits="")
 
 
 def send_on(project: Project, count: int | None = None) -> int:
@@ -92,7 +92,7 @@ def repeat(project: Project, images: int, times: int) -> int:
         )
     if project.crew.count() <= times:
         raise InputError(f"That takes {times + 1} people, as nobody draws an image twice.")
-    sample = list(project.sheets.order_by("shuffle")[:images])
+    sample = list(project.sheets.filter(image__awaits="").order_by("shuffle")[:images])
     added = 0
     for number in range(1, times + 1):
         replica, _ = Replica.objects.select_for_update(no_key=True).get_or_create(

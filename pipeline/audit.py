@@ -113,12 +113,19 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
         "Accepted masks that verification did not accept",
         masks.filter(Exists(unapproved), status=Mask.Status.ACCEPTED),
     )
+    approved = questions.filter(
+        sheet=OuterRef("instance__pair__sheet"), stage="verify", mask=OuterRef("pk"), outcome="accepted"
+    )
+    drafts = masks.filter(round=0, instance__depth=None).exclude(instance__pair__sheet__drafted="")
+    yield "Drafts accepted with no verdict", drafts.filter(~Exists(approved), status=Mask.Status.ACCEPTED)
     asked = questions.filter(
         sheet=OuterRef("pair__sheet"), instance=OuterRef("pk"), state__in=Question.UNSETTLED
     )
     yield (
         "Pending instances that nobody is asked about",
-        instances.filter(~Exists(asked), status=Instance.Status.PENDING),
+        instances.filter(~Exists(asked), status=Instance.Status.PENDING).exclude(
+            ~Q(pair__sheet__drafted=""), pair__sheet__status=Sheet.Status.WAITING
+        ),
     )
     yield "Negatives for a category spotted in the image", negatives.filter(spotted_there())
     ruled_out = questions.filter(

@@ -14,6 +14,7 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.errors import InputError
@@ -28,7 +29,8 @@ from pipeline.uses import Use
 UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
 # Uploads of annotations are two kinds of job, so that each is listed on its own page.
 IMPORT, GOLD_UPLOAD = "import", "gold_upload"
-EXPORTS_KEPT = 10
+EXPORTS_KEPT, CHECKS_KEPT = 10, 3
+REFUSALS_LISTED, LONGEST_REFUSAL = 200, 500
 PHOTOS = "photos.zip"
 ENDED = (Job.State.DONE, Job.State.FAILED)
 
@@ -78,24 +80,55 @@ def _copy(stored: str, path: Path) -> None:
         shutil.copyfileobj(upload, copy)
 
 
-def start_import(project: Project, file: IO[bytes], use: Use, photos: IO[bytes] | None) -> Job:
-    """Store annotations, as JSON or in a zip, and any zip of their photos, and schedule their reading."""
+def start_import(
+    project: Project, name: str, file: IO[bytes], use: Use, photos: IO[bytes] | None, *, dry_run: bool = False
+) -> Job:
+    """Store annotations and any zip of their photos, and schedule their reading."""
     if photos and not zipfile.is_zipfile(photos):
         raise InputError("The photos are not a zip archive, or only part of one.")
-    name = "annotations.zip" if zipfile.is_zipfile(file) else "annotations.json"
-    files = [(name, file), *([(PHOTOS, photos)] if photos else [])]
-    return schedule(project, GOLD_UPLOAD if use == Use.GOLD else IMPORT, files=_stored(files), use=use)
+    suffix = ".zip" if zipfile.is_zipfile(file) else ".xml" if name.lower().endswith(".xml") else ".json"
+    files = _stored([(f"annotations{suffix}", file), *([(PHOTOS, photos)] if photos else [])])
+    return _schedule_import(project, files=files, name=clean_name(name), use=use, dry_run=dry_run)
+
+
+@transaction.atomic
+def import_checked(project: Project, check_id: uuid.UUID) -> Job:
+    """Import the files that a dry run has read. They pass to the new job, so this works once."""
+    check = _checks(project).filter(pk=check_id, state=Job.State.DONE).select_for_update().first()
+    if check is None:
+        raise InputError(
+            "That check is unfinished, has been imported, or has expired. Upload the file again."
+        )
+    files = check.arguments.pop("files")
+    check.save(update_fields=["arguments"])
+    return _schedule_import(project, **check.arguments | {"files": files, "dry_run": False})
+
+
+def _schedule_import(project: Project, **arguments: Any) -> Job:
+    makes_gold = arguments["use"] == Use.GOLD and not arguments["dry_run"]
+    return schedule(project, GOLD_UPLOAD if makes_gold else IMPORT, **arguments)
+
+
+def imports(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind__in=[IMPORT, GOLD_UPLOAD]).order_by("-created_at")
+
+
+def _checks(project: Project) -> QuerySet[Job]:
+    """The dry runs that still have their files."""
+    return imports(project).filter(arguments__dry_run=True, arguments__has_key="files")
 
 
 @handles(IMPORT)
 @handles(GOLD_UPLOAD)
 def _read_annotations(job: Job) -> dict[str, Any]:
-    files, use = job.arguments["files"], Use(job.arguments["use"])
+    files, use, dry_run = job.arguments["files"], Use(job.arguments["use"]), job.arguments["dry_run"]
     with _scratch(job) as scratch:
         for upload in files:
             _copy(upload["file"], scratch / upload["name"])
-        photos = scratch / PHOTOS if (scratch / PHOTOS).exists() else None
-        return vars(add_annotations(job.project, scratch / files[0]["name"], use, photos, _reporter(job)))
+        file, photos = scratch / files[0]["name"], scratch / PHOTOS if len(files) > 1 else None
+        report = add_annotations(job.project, file, use, photos, _reporter(job), dry_run=dry_run)
+    listed = [cause[:LONGEST_REFUSAL] for cause in report.refused[:REFUSALS_LISTED]]
+    return vars(report) | {"refused": listed, "refused_count": len(report.refused)}
 
 
 def start_export(project: Project, format: str, *, images: bool, partial: bool) -> Job:
@@ -167,14 +200,20 @@ def _reporter(job: Job) -> Callable[[int, int], None]:
 
 @handles(CLEAN_UP, routine=True)
 def _clean_up(cleaning: Job) -> dict[str, Any]:
-    """Delete the files of uploads that have ended, and all but the latest exports."""
+    """Delete the files of uploads that have ended. The latest checks and exports keep theirs."""
     project = cleaning.project
-    for job in project.jobs.filter(
+    ended = project.jobs.filter(
         kind__in=[UPLOAD, IMPORT, GOLD_UPLOAD], state__in=ENDED, arguments__has_key="files"
-    ):
-        for upload in job.arguments["files"]:
-            default_storage.delete(upload["file"])
-        Job.objects.filter(pk=job.pk).update(arguments={})
+    )
+    for id in list(ended.values_list("pk", flat=True)):
+        with transaction.atomic():
+            # Under a lock, since an import may be taking over a check's files.
+            job = ended.filter(pk=id).select_for_update().first()
+            if job is None or job in _checks(project).filter(state=Job.State.DONE)[:CHECKS_KEPT]:
+                continue
+            for upload in job.arguments.pop("files"):
+                default_storage.delete(upload["file"])
+            job.save(update_fields=["arguments"])
     for job in exports(project)[EXPORTS_KEPT:]:
         if job.state in ENDED:
             default_storage.delete(_archive_name(job))

@@ -5,4 +5,5 @@ from enum import StrEnum
 
 class Use(StrEnum):
     ACCEPTED = "accepted"
+    DRAFTS = "drafts"
     GOLD = "gold"

@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                 ("height", models.PositiveIntegerField()),
                 ("licence", models.CharField(blank=True, max_length=200)),
                 ("credit", models.CharField(blank=True, max_length=500)),
+                ("awaits", models.TextField(blank=True, db_default="", default="")),
                 (
                     "dataset",
                     models.ForeignKey(
@@ -303,6 +304,7 @@ class Migration(migrations.Migration):
                 ("searched_through", models.PositiveIntegerField(default=0)),
                 ("layered", models.BooleanField(default=False)),
                 ("imported", models.CharField(blank=True, max_length=16)),
+                ("drafted", models.CharField(blank=True, db_default="", default="", max_length=16)),
                 ("shuffle", models.FloatField()),
                 (
                     "image",
@@ -368,6 +370,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="category",
             constraint=models.UniqueConstraint(fields=("dataset", "name"), name="one_category_per_name"),
+        ),
+        migrations.AddIndex(
+            model_name="image",
+            index=models.Index(
+                condition=models.Q(("awaits", ""), _negated=True),
+                fields=["dataset", "awaits"],
+                name="awaited_photos",
+            ),
         ),
         migrations.AddConstraint(
             model_name="image",

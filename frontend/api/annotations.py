@@ -6,6 +6,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.errors import InputError
 from frontend.api.base import LeadView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from pipeline import transfers
@@ -14,9 +15,15 @@ from pipeline.uses import Use
 
 class AnnotationsSerializer(Serializer):
     file = serializers.FileField(
-        help_text="COCO, LVIS or COCOA JSON, or a zip of it. COCO panoptic is a zip of its JSON and PNGs."
+        required=False,
+        help_text="COCO, LVIS, COCOA, labelme, CVAT XML or Label Studio, or a zip of it. "
+        "COCO panoptic is a zip of its JSON and PNGs.",
     )
     photos = serializers.FileField(required=False, help_text="A zip of the photos that the project lacks.")
+    dry_run = serializers.BooleanField(default=False, help_text="Say what would happen, and change nothing.")
+    checked = serializers.UUIDField(
+        required=False, help_text="In place of the other fields: the job of a finished dry run, to import it."
+    )
 
     def get_fields(self) -> dict[str, Any]:
         # A Python keyword cannot be declared above.
@@ -25,7 +32,7 @@ class AnnotationsSerializer(Serializer):
         return super().get_fields() | {"as": field}
 
 
-@extend_schema(tags=["Gold"])
+@extend_schema(tags=["Imports"])
 class Annotations(LeadView):
     parser_classes = (MultiPartParser,)
 
@@ -33,10 +40,16 @@ class Annotations(LeadView):
         summary="Upload annotations", request=AnnotationsSerializer, responses={202: JobSerializer}
     )
     def post(self, request: Request) -> Response:
-        """The job's result has `images`, `already_there`, and `refused` with each cause.
+        """The job's result counts `images`, `masks`, gold `questions` and what was `already_there`.
 
-        For accepted work it also has `format` and `masks`, and for gold `questions`.
+        `refused` has the first 200 causes, and `refused_count` counts them all.
         """
         body = valid(AnnotationsSerializer, request)
-        job = transfers.start_import(self.project, body["file"], Use(body["as"]), body.get("photos"))
+        if ("file" in body) == ("checked" in body) or ("checked" in body and body["dry_run"]):
+            raise InputError("Send either a `file`, or the id of a finished dry run as `checked`.")
+        if file := body.get("file"):
+            use, photos = Use(body["as"]), body.get("photos")
+            job = transfers.start_import(self.project, file.name, file, use, photos, dry_run=body["dry_run"])
+        else:
+            job = transfers.import_checked(self.project, body["checked"])
         return Response(JobSerializer(job).data, status=202)

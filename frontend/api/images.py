@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import IO
+
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -11,7 +14,7 @@ from annotation.images import rendition
 from annotation.models import Image
 from frontend.api.base import FileView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer
-from frontend.thumbnails import thumbnail
+from frontend.thumbnails import placeholder, thumbnail
 from pipeline import transfers
 
 PICTURE = {(200, "image/*"): bytes}
@@ -55,17 +58,21 @@ class Images(PagedView):
         return Response(JobSerializer(job).data, status=202)
 
 
+def picture(image: Image, make: Callable[[Image], tuple[IO[bytes], str]]) -> FileResponse:
+    # A placeholder is not cached, since the photo may come at any time.
+    file, content_type = placeholder() if image.awaits else make(image)
+    return FileResponse(file, content_type=content_type, headers={} if image.awaits else CACHED)
+
+
 @extend_schema(tags=["Images"])
 class Photo(FileView):
     @extend_schema(summary="Get a photo as workers see it", responses=PICTURE)
     def get(self, request: Request, image_id: int) -> FileResponse:
-        file, content_type = rendition(get_object_or_404(self.project.images, pk=image_id))
-        return FileResponse(file, content_type=content_type, headers=CACHED)
+        return picture(get_object_or_404(self.project.images, pk=image_id), rendition)
 
 
 @extend_schema(tags=["Images"])
 class Thumbnail(FileView):
     @extend_schema(summary="Get a photo's thumbnail", responses=PICTURE)
     def get(self, request: Request, image_id: int) -> FileResponse:
-        file, content_type = thumbnail(get_object_or_404(self.project.images, pk=image_id))
-        return FileResponse(file, content_type=content_type, headers=CACHED)
+        return picture(get_object_or_404(self.project.images, pk=image_id), thumbnail)

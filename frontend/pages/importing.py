@@ -1,3 +1,31 @@
-from django.urls import URLPattern
+from django.http import HttpRequest
+from django.urls import URLPattern, path
 
-urlpatterns: list[URLPattern] = []
+from frontend.pages.lead import Context, lead_page
+from pipeline import transfers
+from pipeline.models import Project
+from pipeline.uses import Use
+
+SHOWN = 10
+USES = {
+    Use.ACCEPTED: (
+        "Accepted work",
+        "You trust them. They join the dataset as they are, and nobody is asked.",
+    ),
+    Use.DRAFTS: ("Drafts", "Workers judge each mask, redraw the bad ones and add what was missed."),
+    Use.GOLD: ("Gold", "Known answers that train and measure workers. They stay out of the dataset."),
+}
+
+
+@lead_page
+def importing(request: HttpRequest, project: Project) -> Context:
+    jobs = transfers.imports(project)[:SHOWN]
+    uses = [use for use in Use if use != Use.DRAFTS or project.workflow != "amodal"]
+    return {
+        "uses": [(use.value, *USES[use]) for use in uses],
+        "jobs": [(job, USES[job.arguments["use"]][0]) for job in jobs],
+        "busy": any(job.state not in transfers.ENDED for job in jobs),
+    }
+
+
+urlpatterns: list[URLPattern] = [path("import/", importing, name="import")]

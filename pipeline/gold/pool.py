@@ -24,12 +24,12 @@ SUSPECT_FAILURES = 3
 def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -> int:
     """Derive gold for every stage from one image. An image that has active gold is left as it is."""
     replica, _ = Replica.objects.get_or_create(dataset=project, name="gold")
-    random = Random(f"{project.seed}:{image.sha256 or image.name}")
-    defaults = {"status": Sheet.Status.FINISHED, "shuffle": random.random()}
+    random, shuffle = _chance(project, image)
+    defaults = {"status": Sheet.Status.FINISHED, "shuffle": shuffle}
     sheet, _ = Sheet.objects.select_for_update(no_key=True).get_or_create(
         replica=replica, image=image, defaults=defaults
     )
-    if Gold.objects.filter(question__sheet=sheet).exclude(state=Gold.State.RETIRED).exists():
+    if _is_gold(image):
         return 0
     topics = defaultdict[object, uuid.UUID](uuid.uuid4)
     made = [
@@ -65,6 +65,23 @@ def add(project: Project, image: Image, trusted: Trusted, source: Gold.Source) -
         for question, item in made
     )
     return len(made)
+
+
+def count(project: Project, image: Image, trusted: Trusted) -> int:
+    """How many questions `add` would make."""
+    random, _ = _chance(project, image)
+    stages = [] if _is_gold(image) else workflow_of(project)
+    return sum(len(list(stage.make_gold(trusted, random))) for stage in stages)
+
+
+def _chance(project: Project, image: Image) -> tuple[Random, float]:
+    """The image's own random numbers, and its place in the pool's order."""
+    random = Random(f"{project.seed}:{image.sha256 or image.name}")
+    return random, random.random()
+
+
+def _is_gold(image: Image) -> bool:
+    return Gold.objects.filter(question__sheet__image=image.pk).exclude(state=Gold.State.RETIRED).exists()
 
 
 def retire(project: Project, gold: QuerySet[Gold]) -> int:

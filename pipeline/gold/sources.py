@@ -13,15 +13,17 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.errors import InputError
 from annotation.formats import AnnotationFile, Instances, all_instances, all_scenes, open_annotations
 from annotation.layering import scenes_of
-from annotation.matching import Matches, Photos, match, match_images
+from annotation.matching import USUAL, Matches, Options, Photos, match, match_images
 from annotation.models import Image, Mask, Negative, Pair, Sheet
 from annotation.scenes import Region
 from annotation.vocabulary import categories_for
 from pipeline import jobs
 from pipeline.engine.starting import is_ready, start
 from pipeline.gold import pool
+from pipeline.import_report import ImportReport
 from pipeline.models import Gold, Job, Project, Question
 from pipeline.stages.gold import Trusted, TrustedObject
+from pipeline.uses import Use
 
 PROMOTE = "promote"
 USUAL_IMAGES = 20
@@ -40,24 +42,30 @@ class AddedGold:
 
 
 def add_file(
-    project: Project, file: Path, photos: Path | None = None, on_progress: Progress | None = None
-) -> AddedGold:
-    """Make gold from a COCO, LVIS or COCOA file.
+    project: Project,
+    file: Path,
+    photos: Path | None = None,
+    on_progress: Progress | None = None,
+    *,
+    dry_run: bool = False,
+) -> ImportReport:
+    """Make gold from scenes for an amodal project, and from separate objects for any other.
 
     Photos that the project lacks are taken from `photos`, for gold alone.
     """
-    needed = ("COCOA",) if project.workflow == "amodal" else ("COCO", "LVIS")
     with open_annotations(file) as opened:
-        if opened.format not in needed:
+        if (project.workflow == "amodal") != (opened.format == "COCOA"):
+            needed = (
+                "a COCOA file" if project.workflow == "amodal" else "separate objects, as in COCO or LVIS"
+            )
             raise InputError(
-                f"Gold for this project comes from a {' or '.join(needed)} file, "
-                f"but {opened.name} is {opened.format}."
+                f"Gold for this project comes from {needed}, but {opened.name} is {opened.format}."
             )
         check_fit(project, opened)
         add = _add_cocoa if opened.format == "COCOA" else _add_coco
-        added, matches = add(project, opened, photos or opened.photos, on_progress)
-    added.refused = [*map(str, opened.bad_records + matches.refused + matches.missing), *added.refused]
-    return added
+        options = Options(in_dataset=False, dry_run=dry_run, on_progress=on_progress)
+        added, matches = add(project, opened, photos or opened.photos, options)
+    return ImportReport(opened.format, Use.GOLD, dry_run, **vars(added)).close(opened, matches)
 
 
 def check_fit(project: Project, file: AnnotationFile) -> None:
@@ -68,32 +76,33 @@ def check_fit(project: Project, file: AnnotationFile) -> None:
 
 
 def _add_coco(
-    project: Project, file: AnnotationFile, photos: Photos, on_progress: Progress | None
+    project: Project, file: AnnotationFile, photos: Photos, options: Options
 ) -> tuple[AddedGold, Matches]:
     if len(file.images) > MOST_IMAGES:
         raise InputError(f"{file.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
-    matches = match(project, file, photos, in_dataset=False)
-    return add_instances(project, all_instances(file), matches, on_progress), matches
+    matches = match(project, file, photos, options)
+    # Some formats leave an image's size to its photo.
+    for id, image in matches.images.items():
+        file.images[id].width, file.images[id].height = image.width, image.height
+    return add_instances(project, all_instances(file), matches, options), matches
 
 
 def _add_cocoa(
-    project: Project, file: AnnotationFile, photos: Photos, on_progress: Progress | None
+    project: Project, file: AnnotationFile, photos: Photos, options: Options
 ) -> tuple[AddedGold, Matches]:
     read = all_scenes(file)
-    matches = match_images(project, list(read.images.values())[:MOST_IMAGES], photos, in_dataset=False)
+    matches = match_images(project, list(read.images.values())[:MOST_IMAGES], photos, options)
     scenes = {image: read.scenes[id] for id, image in matches.images.items()}
-    return add_scenes(project, scenes, on_progress), matches
+    return add_scenes(project, scenes, options), matches
 
 
-def add_scenes(
-    project: Project, scenes: Mapping[Image, list[Region]], on_progress: Progress | None = None
-) -> AddedGold:
+def add_scenes(project: Project, scenes: Mapping[Image, list[Region]], options: Options = USUAL) -> AddedGold:
     found = {image: Trusted(image.width, image.height, regions=regions) for image, regions in scenes.items()}
-    return add_trusted(project, found, Gold.Source.FILE, on_progress)
+    return add_trusted(project, found, Gold.Source.FILE, options)
 
 
 def add_instances(
-    project: Project, instances: Instances, matches: Matches, on_progress: Progress | None = None
+    project: Project, instances: Instances, matches: Matches, options: Options = USUAL
 ) -> AddedGold:
     found = {id: Trusted(image.width, image.height) for id, image in matches.images.items()}
     present, crowded = defaultdict(set), defaultdict(set)
@@ -122,9 +131,8 @@ def add_instances(
         listed -= crowded[id] | set(record.not_exhaustive_category_ids)
         known = matches.spoken_for(listed)
         trusted.complete, trusted.absent = known & set(trusted.by_category), known - set(trusted.by_category)
-    added = add_trusted(
-        project, {matches.images[id]: trusted for id, trusted in found.items()}, Gold.Source.FILE, on_progress
-    )
+    by_image = {matches.images[id]: trusted for id, trusted in found.items()}
+    added = add_trusted(project, by_image, Gold.Source.FILE, options, matches.categories.values())
     added.refused = refused
     return added
 
@@ -153,9 +161,9 @@ def authoring_left(project: Project) -> int:
 
 
 def promotable(project: Project) -> QuerySet[Sheet]:
-    """Finished images that have no active gold."""
+    """Finished images that have a photo and no active gold."""
     has_gold = project.gold.filter(question__sheet__image=OuterRef("image")).exclude(state=Gold.State.RETIRED)
-    return project.sheets.filter(~Exists(has_gold), status=Sheet.Status.FINISHED)
+    return project.sheets.filter(~Exists(has_gold), status=Sheet.Status.FINISHED, image__awaits="")
 
 
 def promote(project: Project, *, images: Collection[int] | None = None, count: int = USUAL_IMAGES) -> Job:
@@ -200,9 +208,15 @@ def _promote(job: Job) -> dict[str, Any]:
 
 
 def add_trusted(
-    project: Project, found: Mapping[Image, Trusted], source: Gold.Source, on_progress: Progress | None = None
+    project: Project,
+    found: Mapping[Image, Trusted],
+    source: Gold.Source,
+    options: Options = USUAL,
+    categories: Collection[int] = (),
 ) -> AddedGold:
+    """`categories` are a file's, which a dry run has not added to the vocabulary."""
     vocabulary = set(project.categories.filter(merged_into=None).values_list("id", flat=True))
+    vocabulary |= set(categories)
     seen = {category for trusted in found.values() for category in trusted.by_category}
     seen |= set(project.gold.filter(stage="verify").values_list("question__category", flat=True).distinct())
     added = AddedGold()
@@ -212,11 +226,16 @@ def add_trusted(
         trusted.searched = vocabulary <= trusted.absent | set(trusted.by_category)
         decoys = sorted(trusted.absent & seen or trusted.absent)
         trusted.decoys = Random(image.sha256).sample(decoys, min(len(decoys), 10))
-        questions = pool.add(project, image, trusted, source)
+        questions = (
+            pool.count(project, image, trusted)
+            if options.dry_run
+            else pool.add(project, image, trusted, source)
+        )
         added.images += questions > 0
         added.already_there += questions == 0
         added.questions += questions
-        if on_progress:
-            on_progress(done, len(found))
-    pool.list_stages(project)
+        if options.on_progress:
+            options.on_progress(done, len(found))
+    if not options.dry_run:
+        pool.list_stages(project)
     return added

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from annotation.formats import open_annotations
-from pipeline.gold.sources import AddedGold, Progress, add_file
-from pipeline.importing.accepted import AddedAnnotations, add_accepted
+from pipeline.gold.sources import Progress, add_file
+from pipeline.import_report import ImportReport
+from pipeline.importing.batches import Import
 from pipeline.models import Project
 from pipeline.uses import Use
-
-__all__ = ["AddedAnnotations", "add_annotations"]
 
 
 def add_annotations(
@@ -17,9 +16,11 @@ def add_annotations(
     use: Use = Use.ACCEPTED,
     photos: Path | None = None,
     on_progress: Progress | None = None,
-) -> AddedAnnotations | AddedGold:
-    """`photos` is a folder or zip of any photos that the project lacks."""
+    *,
+    dry_run: bool = False,
+) -> ImportReport:
+    """`photos` is a folder or zip of any photos that the project lacks. A dry run changes nothing."""
     if use == Use.GOLD:
-        return add_file(project, file, photos, on_progress)
+        return add_file(project, file, photos, on_progress, dry_run=dry_run)
     with open_annotations(file) as opened:
-        return add_accepted(project, opened, photos, on_progress)
+        return Import(project, opened, use, dry_run).run(photos, on_progress)

@@ -1,16 +1,10 @@
 """Writing a batch of images' imported content, in a few statements. The caller holds the sheets' locks."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
-import numpy as np
-import shapely
 from msgspec.json import encode
 
 from annotation.formats import AnnotationRecord, Content
-from annotation.geometry import Segmentation
-from annotation.geometry.raster import point_in
 from annotation.layering import store_scenes
 from annotation.matching import Matches
 from annotation.models import Instance, Mask, Negative, Pair, Sheet
@@ -19,6 +13,8 @@ from pipeline.importing.bulk import insert
 from pipeline.models import Project
 
 Point = tuple[float, float]
+# Sheets, some of them unsaved, and what the file says of each.
+Taken = list[tuple[Sheet, Content]]
 NOWHERE: Point = (0, 0)
 
 
@@ -27,7 +23,7 @@ class _Pair:
     sheet: int
     category: int
     at: Point
-    exhaustive: bool
+    exhaustive: bool | None
 
 
 @dataclass
@@ -35,32 +31,48 @@ class _Rows:
     pairs: list[_Pair] = field(default_factory=list)
     # Sheets and categories.
     negatives: list[tuple[int, int]] = field(default_factory=list)
-    outlined: list[tuple[_Pair, Point, AnnotationRecord]] = field(default_factory=list)
+    outlined: list[tuple[_Pair, AnnotationRecord]] = field(default_factory=list)
     # Each stands for an object whose record was refused.
     failed: list[_Pair] = field(default_factory=list)
 
 
-def store(project: Project, contents: Mapping[Sheet, Content], matches: Matches, *, federated: bool) -> None:
+def store(project: Project, taken: Taken, matches: Matches, *, federated: bool) -> None:
     """Give these untouched sheets their content, and finish them."""
     covered = set() if federated else matches.spoken_for(matches.categories)
     through = 0 if federated else _searched_through(project, covered)
-    points = iter(
-        _points_in([each.segmentation for content in contents.values() for each in content.objects])
-    )
-    rows = _Rows()
-    for sheet, content in contents.items():
+    for sheet, content in taken:
         sheet.status = Sheet.Status.FINISHED
         sheet.searched_through = 0 if None in content.lost else through
+    contents = _saved(taken)
+    rows = _Rows()
+    for sheet, content in contents.items():
         listed = {each.category_id for each in content.objects} | set(content.image.neg_category_ids)
         known = matches.spoken_for(listed) if federated else covered
-        _add_objects(rows, sheet, content, [next(points) for _ in content.objects], known, matches)
-    sql.save(list(contents))
-    _save(rows)
+        _add_objects(rows, sheet, content, known, matches)
+    _save(rows, Instance.Status.OUTLINED, Mask.Status.ACCEPTED)
     if scenes := {sheet: each.regions for sheet, each in contents.items() if each.regions is not None}:
         store_scenes(project, scenes)
         Pair.objects.filter(sheet__in=[sheet for sheet in scenes if contents[sheet].lost]).update(
             exhaustive=False
         )
+
+
+def _saved(taken: Taken) -> dict[Sheet, Content]:
+    sql.save([sheet for sheet, _ in taken])
+    return dict(taken)
+
+
+def store_drafts(project: Project, taken: Taken, matches: Matches) -> None:
+    """Give these untouched sheets pending masks. Nothing else that the file says is believed."""
+    pairs: dict[tuple[int, int], _Pair] = {}
+    rows = _Rows()
+    for sheet, content in _saved(taken).items():
+        for each in content.objects:
+            key = sheet.id, matches.categories[each.category_id]
+            rows.outlined.append((pairs.setdefault(key, _Pair(*key, each.point, None)), each))
+    rows.pairs += pairs.values()
+    # Workers' boxes are compared with these, to tell which drafts stand out.
+    _save(rows, Instance.Status.PENDING, Mask.Status.PENDING, boxed="box" in project.stage_names)
 
 
 def _searched_through(project: Project, covered: set[int]) -> int:
@@ -75,9 +87,7 @@ def _searched_through(project: Project, covered: set[int]) -> int:
     return through
 
 
-def _add_objects(
-    rows: _Rows, sheet: Sheet, content: Content, points: Sequence[Point], known: set[int], matches: Matches
-) -> None:
+def _add_objects(rows: _Rows, sheet: Sheet, content: Content, known: set[int], matches: Matches) -> None:
     """`known` are the categories of which the file would list every object."""
     pairs: dict[int, _Pair] = {}
 
@@ -87,11 +97,11 @@ def _add_objects(
             pairs[category] = _Pair(sheet.id, category, at, category in known and None not in content.lost)
         return pairs[category]
 
-    for record, point in zip(content.objects, points, strict=True):
-        pair = pair_of(record.category_id, point)
+    for record in content.objects:
+        pair = pair_of(record.category_id, record.point)
         if record.iscrowd:
             pair.exhaustive = False
-        rows.outlined.append((pair, point, record))
+        rows.outlined.append((pair, record))
     for id in sorted(id for id in content.lost if id is not None):
         pair_of(id).exhaustive = False
         rows.failed.append(pair_of(id))
@@ -103,7 +113,7 @@ def _add_objects(
     rows.negatives += [(sheet.id, category) for category in sorted(absent)]
 
 
-def _save(rows: _Rows) -> None:
+def _save(rows: _Rows, of_instances: Instance.Status, of_masks: Mask.Status, *, boxed: bool = False) -> None:
     insert(Negative, ["sheet_id", "category_id"], rows.negatives)
     pair_ids = insert(
         Pair,
@@ -112,8 +122,11 @@ def _save(rows: _Rows) -> None:
         status=Pair.Status.CONFIRMED.value,
     )
     id_of = dict(zip(rows.pairs, pair_ids, strict=True))
-    outlined = [(id_of[pair], *at) for pair, at, _ in rows.outlined]
-    instance_ids = insert(Instance, ["pair_id", "x", "y"], outlined, status=Instance.Status.OUTLINED.value)
+    outlined = [
+        (id_of[pair], *each.point, encode(each.bbox).decode() if boxed else None)
+        for pair, each in rows.outlined
+    ]
+    instance_ids = insert(Instance, ["pair_id", "x", "y", "box"], outlined, status=of_instances.value)
     failed = [(id_of[pair], *NOWHERE) for pair in rows.failed]
     insert(Instance, ["pair_id", "x", "y"], failed, status=Instance.Status.FAILED.value)
     insert(
@@ -122,27 +135,14 @@ def _save(rows: _Rows) -> None:
         [
             (
                 id,
-                encode(each.segmentation).decode(),
+                each.text.decode(),
                 each.area,
                 encode(each.bbox).decode(),
                 bool(each.iscrowd),
             )
-            for id, (_, _, each) in zip(instance_ids, rows.outlined, strict=True)
+            for id, (_, each) in zip(instance_ids, rows.outlined, strict=True)
         ],
         kind=Mask.Kind.VISIBLE.value,
-        status=Mask.Status.ACCEPTED.value,
+        status=of_masks.value,
         round=0,
     )
-
-
-def _points_in(segmentations: Sequence[Segmentation]) -> list[Point]:
-    """A point on each object. Polygons are done all at once, each by its longest ring."""
-    rings = [max(each, key=len) for each in segmentations if isinstance(each, list)]
-    inside = []
-    if rings:
-        corners = np.fromiter(chain.from_iterable(rings), np.float64).reshape(-1, 2)
-        owners = np.repeat(np.arange(len(rings)), [len(ring) // 2 for ring in rings])
-        polygons = shapely.polygons(shapely.linearrings(corners, indices=owners))
-        inside = shapely.get_coordinates(shapely.point_on_surface(polygons)).tolist()
-    found = iter(inside)
-    return [next(found) if isinstance(each, list) else point_in(each) for each in segmentations]

@@ -6,6 +6,7 @@ from random import Random
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask
@@ -67,6 +68,12 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
     def check(self, project: Project, answers: Sequence[tuple[Question, VerifyAnswer]]) -> None:
         if any(answer.approve == bool(answer.reasons) for _, answer in answers):
             raise InputError("A rejection needs at least one reason, and an approval has none.")
+
+    def rules_for(self, question: Question, rules: Rules) -> Rules:
+        """Nobody here drew a draft, so somebody judges it even where verification is off."""
+        if question.round == 0 and not self.is_used(rules):
+            return replace(rules, verify_approvals=1, verify_rejections=1, weigh_votes=False)
+        return rules
 
     def decide(self, votes: Sequence[Vote[VerifyAnswer]], rules: Rules) -> str | AskMore:
         if rules.weigh_votes and rules.verify_approvals:

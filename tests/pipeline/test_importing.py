@@ -7,13 +7,12 @@ from PIL import Image
 
 from annotation.errors import InputError
 from annotation.export import FORMATS, export
-from annotation.formats import documents
 from annotation.geometry import rle_of, to_shapely
 from annotation.models import Mask, Pair
 from crowdmask.cli.projects import EXPORTED
 from pipeline import jobs
 from pipeline.categories import merge, order_pass
-from pipeline.importing import accepted, add_annotations
+from pipeline.importing import add_annotations, batches
 from pipeline.progress import progress
 from tests.frontend.samples import script_of, zipped
 from tests.pipeline.cast import HEIGHT, LEFT, MIDDLE, RIGHT, WIDTH, square
@@ -128,7 +127,7 @@ def test_a_killed_import_leaves_whole_images_and_is_finished_by_running_it_again
     for id in range(3):
         Image.new("RGB", (WIDTH, HEIGHT), (id, 0, 0)).save(tmp_path / f"photos/{id}.png")
     file = coco(tmp_path, *[[thing(), thing(CAT, RIGHT)]] * 3)
-    store = accepted.store
+    store = batches.store
 
     def die_in_the_second_batch(*arguments, **options):
         store(*arguments, **options)
@@ -136,8 +135,8 @@ def test_a_killed_import_leaves_whole_images_and_is_finished_by_running_it_again
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(accepted, "BATCH_IMAGES", 1)
-        patch.setattr(accepted, "store", die_in_the_second_batch)
+        patch.setattr(batches, "BATCH_IMAGES", 1)
+        patch.setattr(batches, "store", die_in_the_second_batch)
         add_annotations(crowd.project, file, photos=tmp_path / "photos")
     assert (crowd.masks().count(), crowd.people[0].task()) == (2, None)
 
@@ -213,7 +212,7 @@ def test_an_uploaded_zip_brings_masks_and_photos_of_the_same_names(cast, tmp_pat
     jobs.run_due()
 
     result = crowd.project.jobs.get(id=sent.json()["id"]).result
-    assert result == {"format": "COCO panoptic", "images": 1, "masks": 3, "already_there": 0, "refused": []}
+    assert [result[key] for key in ("format", "images", "masks", "refused")] == ["COCO panoptic", 1, 3, []]
     assert not list((tmp_path / "files/uploads").iterdir())
 
 
@@ -230,9 +229,7 @@ def test_a_scene_that_lost_a_region_goes_in_without_being_called_exhaustive(cast
     assert crowd.people[0].task() is None
 
 
-@pytest.mark.parametrize("chunk", [1, 7])
-def test_a_file_reads_the_same_however_it_is_cut_into_pieces(cast, tmp_path, monkeypatch, chunk):
-    monkeypatch.setattr(documents, "CHUNK", chunk)
+def test_a_cut_file_is_refused_and_utf_16_is_read(cast, tmp_path):
     crowd = cast()
     file = coco(tmp_path, [thing(), thing(CAT)])
     text = '{"version": 1.5e-10,' + file.read_text()[1:]

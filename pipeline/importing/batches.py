@@ -1,0 +1,151 @@
+"""Importing annotations as finished work or as drafts.
+
+Each image goes in whole or not at all, so an import that is killed can simply be run again.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.errors import InputError
+from annotation.formats import AnnotationFile, BadRecord, Content, Term
+from annotation.formats.terms import match_key
+from annotation.images.adding import shuffle_of
+from annotation.matching import Matches, Options, match
+from annotation.models import LEFT_OUT, Image, Pair, Sheet, lock_dataset
+from annotation.vocabulary import categories_for
+from pipeline.gold.sources import Progress, check_fit
+from pipeline.import_report import ImportReport
+from pipeline.importing.storing import Taken, store, store_drafts
+from pipeline.models import Project, Question
+from pipeline.uses import Use
+
+# A batch is one transaction, which workers may have to wait for. Regions are rasterised inside it.
+BATCH_IMAGES, BATCH_OBJECTS, BATCH_REGIONS = 500, 4000, 100
+
+
+class Import:
+    def __init__(self, project: Project, file: AnnotationFile, use: Use, dry_run: bool) -> None:
+        self.project, self.file = project, file
+        self.as_drafts = use == Use.DRAFTS
+        self.report = ImportReport(file.format, use, dry_run)
+        self.matches = Matches()
+        self._region_names: set[str] = set()
+
+    def run(self, photos: Path | None, on_progress: Progress | None) -> ImportReport:
+        if self.as_drafts and (self.project.workflow == "amodal" or self.file.format == "COCOA"):
+            raise InputError(
+                "Drafts are separate objects, for an lvis or salient project. "
+                "Amodal scenes can come in as accepted work or as gold."
+            )
+        check_fit(self.project, self.file)
+        # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
+        options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
+        self.matches = match(self.project, self.file, photos or self.file.photos, options)
+        for batch in self._batches(on_progress):
+            self._count_region_names(batch)
+            digests = {image: _digest(self.file, content) for image, content in batch.items()}
+            taken = self._take_sheets(batch, digests) if self.report.dry_run else self._store(batch, digests)
+            self.report.images += len(taken)
+            self.report.masks += sum(len(content.regions or content.objects) for _, content in taken)
+        return self.report.close(self.file, self.matches)
+
+    def _batches(self, on_progress: Progress | None) -> Iterator[dict[Image, Content]]:
+        batch: dict[Image, Content] = {}
+        objects = regions = 0
+        images = self.matches.images
+        records = (
+            msgspec.structs.replace(self.file.images[id], width=image.width, height=image.height)
+            for id, image in images.items()
+        )
+        for done, (image, content) in enumerate(
+            zip(images.values(), self.file.read_all(records), strict=True), 1
+        ):
+            if content.is_usable:
+                batch[image] = content
+            objects, regions = objects + len(content.objects), regions + len(content.regions or ())
+            if len(batch) >= BATCH_IMAGES or objects >= BATCH_OBJECTS or regions >= BATCH_REGIONS:
+                yield batch
+                batch, objects, regions = {}, 0, 0
+            if on_progress:
+                on_progress(done, len(images))
+        yield batch
+
+    def _count_region_names(self, batch: dict[Image, Content]) -> None:
+        """A file of scenes lists no categories: each region names its own."""
+        names = {match_key(each.name): each.name for c in batch.values() for each in c.regions or ()}
+        if fresh := [Term(name) for key, name in names.items() if key not in self._region_names]:
+            new = categories_for(self.project, fresh).count(None)
+            self.report.categories_created += new
+            self.report.categories_matched += len(fresh) - new
+            self._region_names |= names.keys()
+
+    @transaction.atomic
+    def _store(self, batch: dict[Image, Content], digests: dict[Image, str]) -> Taken:
+        lock_dataset(self.project.pk)
+        taken = self._take_sheets(batch, digests)
+        if self.as_drafts:
+            store_drafts(self.project, taken, self.matches)
+        else:
+            store(self.project, taken, self.matches, federated=self.file.federated)
+        return taken
+
+    def _take_sheets(self, batch: dict[Image, Content], digests: dict[Image, str]) -> Taken:
+        """The batch's sheets that nobody has worked on, locked or new. The rest are counted or refused."""
+        ids = [image.pk for image in batch]
+        sheets = self.project.sheets.filter(image__in=ids).order_by("id")
+        locked = sheets if self.report.dry_run else sheets.select_for_update(no_key=True)
+        existing = {sheet.image_id: sheet for sheet in locked}
+        worked_on = Q(Exists(Question.objects.filter(sheet=OuterRef("pk")))) | Exists(
+            Pair.objects.filter(sheet=OuterRef("pk"))
+        )
+        busy = set(sheets.filter(worked_on).values_list("id", flat=True))
+        aside = Sheet.objects.filter(image__in=ids, replica__name=LEFT_OUT)
+        left_out = set(aside.values_list("image", flat=True))
+        mark = "drafted" if self.as_drafts else "imported"
+        taken = []
+        for image, content in batch.items():
+            sheet = existing.get(image.pk) or self._new_sheet(image)
+            if getattr(sheet, mark) == digests[image]:
+                self.report.already_there += 1
+            elif why := _why_not(sheet, image.pk in left_out, sheet.pk in busy):
+                self.matches.refused.append(BadRecord("image", content.image.id, f"{image.name} {why}."))
+            else:
+                sheet.image = image
+                setattr(sheet, mark, digests[image])
+                taken.append((sheet, content))
+        return taken
+
+    def _new_sheet(self, image: Image) -> Sheet:
+        digest = image.sha256 or hashlib.sha256(image.name.encode()).hexdigest()
+        return Sheet(replica_id=self.project.replica.pk, shuffle=shuffle_of(digest))
+
+
+def _digest(file: AnnotationFile, content: Content) -> str:
+    """The same for the same annotations, however a file numbers them."""
+    image = content.image
+    names = [
+        sorted(file.categories[id].name for id in ids if id in file.categories)
+        for ids in (image.neg_category_ids, image.not_exhaustive_category_ids)
+    ]
+    objects = [
+        (file.categories[each.category_id].name, each.segmentation, bool(each.iscrowd))
+        for each in content.objects
+    ]
+    return hashlib.sha256(msgspec.msgpack.encode([names, objects, content.regions])).hexdigest()[:16]
+
+
+def _why_not(sheet: Sheet, left_out: bool, busy: bool) -> str:
+    if left_out:
+        return "has been left out of this project"
+    if sheet.imported:
+        return "already has other imported annotations, which were kept"
+    if sheet.drafted and busy:
+        return "already has drafts, which were kept"
+    if busy or sheet.status != Sheet.Status.WAITING:
+        return "has been started by workers, whose work was kept"
+    return ""
