@@ -115,7 +115,8 @@ def _draw(shape: Raw, image: ImageRecord) -> Segmentation:
             left, top, right, bottom = (_number(shape, key) for key in ("xtl", "ytl", "xbr", "ybr"))
             return [box_ring(left, top, right, bottom, angle)]
         case "ellipse":
-            return [ellipse_ring(*(_number(shape, key) for key in ("cx", "cy", "rx", "ry")), angle=angle)]
+            x, y, radius_x, radius_y = (_number(shape, key) for key in ("cx", "cy", "rx", "ry"))
+            return [ellipse_ring(x, y, radius_x, radius_y, angle)]
         case "mask":
             return _mask(shape, image)
     raise no_area(shape["kind"])

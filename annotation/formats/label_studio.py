@@ -14,10 +14,9 @@ from annotation.formats.records import BadRecord, Id, ImageRecord, read_image, w
 from annotation.geometry import Segmentation
 from annotation.geometry.figures import box_ring, ellipse_ring
 
-WITH_AREA = ("polygon", "rectangle", "ellipse")
-# These outline objects too, but in codes that are not read.
-UNSUPPORTED = ("brush", "bitmask", "magicwand", "vector")
-KINDS = (*WITH_AREA, *UNSUPPORTED, "keypoint")
+KINDS = ("polygon", "rectangle", "ellipse", "keypoint", "brush")
+# A result of any other kind that has one of these is drawn on the image too, and must not vanish.
+GEOMETRY = {"points", "vertices", "x", "rle", "imageDataURL"}
 
 _UPLOAD = re.compile(r"(?:^|/)upload/(?:\d+/)?([0-9a-f]{8}-([^/]+))$")
 _PHOTO = re.compile(r"\.(jpe?g|png|webp|tiff?|gif|bmp|avif|heic)\b", re.IGNORECASE)
@@ -140,10 +139,11 @@ def _drawings(answer: _Answer) -> list[Drawing]:
             if result.type.endswith("labels") and isinstance(listed := result.value.get(result.type), list)
             for label in listed
         ]
-        for result in results:
-            if (kind := result.type.removesuffix("labels")) in KINDS:
-                draw = partial(_draw, kind, result.value)
-                drawings += [Drawing(id, label, draw, id, kind != "keypoint") for label in labels or [""]]
+        values = [(result.type.removesuffix("labels"), result.value) for result in results]
+        drawn = [(kind, value) for kind, value in values if kind in KINDS]
+        for kind, value in drawn or [(kind, value) for kind, value in values if GEOMETRY & value.keys()][:1]:
+            draw = partial(_draw, kind, value)
+            drawings += [Drawing(id, label, draw, id, kind != "keypoint") for label in labels or [""]]
     return drawings
 
 
@@ -164,4 +164,6 @@ def _draw(kind: str, value: Raw, image: ImageRecord) -> Segmentation:
             return [ellipse_ring(oval.x * across, oval.y * down, *radii, oval.rotation)]
         case "keypoint":
             raise no_area(kind)
-    raise InputError(f"A {kind} region is not supported. Only polygons, rectangles and ellipses are.")
+    raise InputError(
+        f"A region of the kind “{kind}” is not supported. Only polygons, rectangles and ellipses are."
+    )

@@ -192,6 +192,7 @@ def test_label_studio_regions_are_percentages_and_brushes_are_listed(tmp_path):
         region("two", "polygon"),
         region("two", "labels", "dog"),
         region("b", "brushlabels", "owl", rle=[0, 1]),
+        region("v", "vectorlabels", "owl", vertices=[]),
         {"type": "relation", "from_id": "p", "to_id": "r"},
     ]
     file, [content] = read(saved(tmp_path / "a.json", [task(1, *regions)]))
@@ -200,7 +201,7 @@ def test_label_studio_regions_are_percentages_and_brushes_are_listed(tmp_path):
         ("cat", 100, [15, 10, 5, 20]),
         ("dog", 400, [20, 10, 40, 20]),
     ]
-    assert (content.lost, list(causes(file))) == ({3}, ["b"])
+    assert (content.lost, list(causes(file))) == ({3}, ["b", "v"])
 
 
 def test_label_studio_takes_one_answer_of_each_task(tmp_path):
