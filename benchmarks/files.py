@@ -48,7 +48,7 @@ class _Exported(msgspec.Struct):
 
 
 def run(folder: Path, *arguments: object) -> Run:
-    command = [sys.executable, "-c", METER, *CROWDMASK, *map(str, arguments), "--json"]
+    command = [str(each) for each in (sys.executable, "-c", METER, *CROWDMASK, *arguments, "--json")]
     done = subprocess.run(command, env=environment_for(folder / "home"), capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"`crowdmask {arguments[0]}` failed: {done.stdout[-2000:]}{done.stderr[-2000:]}")
