@@ -164,6 +164,4 @@ def _draw(kind: str, value: Raw, image: ImageRecord) -> Segmentation:
             return [ellipse_ring(oval.x * across, oval.y * down, *radii, oval.rotation)]
         case "keypoint":
             raise no_area(kind)
-    raise InputError(
-        f"A region of the kind “{kind}” is not supported. Only polygons, rectangles and ellipses are."
-    )
+    raise InputError(f"A region of the kind “{kind}” is not supported. Use polygons.")
