@@ -113,7 +113,7 @@ def _published(photo: Photo, dataset_id: int) -> tuple[bytes, str, str]:
 
 
 def read(archive: Archive) -> Iterator[bytes]:
-    """The whole zip. If storage has been damaged it ends short, with an error, so it never passes for whole."""
+    """The whole zip. If storage is damaged it ends short, with an error, and never passes for whole."""
     digest, last = hashlib.sha256(), b""
     try:
         for chunk in _spliced(archive):

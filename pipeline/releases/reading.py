@@ -16,10 +16,26 @@ from pipeline.models import Project, Release
 from pipeline.releases import archives
 from pipeline.releases.archives import Archive
 
+SUMMARY = ("number", "created_at", "simulated", "formats", "shares", "splits", "masks", "changes")
+
 
 def finished(project: Project) -> QuerySet[Release]:
     """Newest first."""
     return project.releases.order_by("-number")
+
+
+def summaries(project: Project) -> QuerySet[Release]:
+    """For lists, which need none of the long texts."""
+    return finished(project).defer("manifests", "sections", "datasheet")
+
+
+def numbered(project: Project, number: int | None) -> Release:
+    """With no number, the latest."""
+    if not (latest := finished(project).first()):
+        raise InputError(f"“{project.name}” has no release yet.")
+    if number is not None and not 1 <= number <= latest.number:
+        raise InputError(f"There is no release {number}. The latest is {latest.number}.")
+    return project.releases.get(number=number) if number else latest
 
 
 def archive_of(release: Release, format: str, *, photos: bool) -> Archive:
@@ -55,8 +71,6 @@ def save(archive: Archive, folder: Path) -> Path:
         with (partial := Path(scratch, "zip")).open("wb") as file:
             file.writelines(archives.read(archive))
         if path.exists() and not filecmp.cmp(path, partial, shallow=False):
-            raise InputError(
-                f"{path} is there already, and is another file. Move it, or name another folder."
-            )
+            raise InputError(f"{path} is there already, and differs. Move it, or name another folder.")
         partial.replace(path)
     return path
