@@ -13,7 +13,7 @@ from annotation.models import Category, Dataset, lock_dataset
 
 __all__ = ["AddedTerms", "Term", "add_vocabulary", "categories_for", "edit_category", "read_vocabulary"]
 
-DETAILS = ("synset", "synonyms", "definition", "supercategory", "stuff")
+DETAILS = ("synset", "synonyms", "definition", "supercategory", "stuff", "frequency")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +67,8 @@ def add_vocabulary(dataset: Dataset, terms: Iterable[Term]) -> AddedTerms:
             )
             new.append(category)
         gaps = [field for field in DETAILS if getattr(term, field) and not getattr(category, field)]
+        if category.imported_id is None and term.imported_id is not None:
+            gaps.append("imported_id")
         _copy(term, category, gaps)
         if category.pk:
             category.save(update_fields=gaps)
@@ -79,6 +81,12 @@ def categories_for(dataset: Dataset, terms: Iterable[Term]) -> list[Category | N
     """Each term's category, matched as `add_vocabulary` matches them."""
     index = _Index(Category.objects.filter(dataset=dataset))
     return [index.find(tidied(term)) for term in terms]
+
+
+def category_named(categories: Iterable[Category], name: str) -> Category:
+    if category := _Index(categories).by_name.get(match_key(name)):
+        return category
+    raise InputError(f"The vocabulary has no category called “{name[:MAX_NAME]}”.")
 
 
 @transaction.atomic

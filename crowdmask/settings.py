@@ -1,6 +1,7 @@
 """Settings that need no configuration. docs/deployment.md lists the variables that change them."""
 
 import os
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ from crowdmask.home import prepare_home, private_file, private_folder, secret_ke
 HOME = prepare_home()
 SECRET_KEY = os.environ.get("CROWDMASK_SECRET_KEY") or secret_key(HOME)
 DEBUG = False
+WORDNET = Path(os.environ.get("CROWDMASK_WORDNET") or "/usr/share/wordnet")
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -1,13 +1,16 @@
 """Changing the vocabulary of a running project without leaving a stale conclusion."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
-from pipeline import jobs
+from annotation.vocabulary import AddedTerms, Term, add_vocabulary
+from pipeline import jobs, retiring
+from pipeline.costs import Cost, spotting_cost
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
@@ -18,16 +21,26 @@ from pipeline.stages.masks import accept
 from pipeline.stages.pairs import advance, load_work, retire_questions
 
 
+def add_terms(project: Project, terms: Iterable[Term]) -> AddedTerms:
+    if project.workflow == "salient":
+        raise InputError("A salient project has one category. Edit its definition to guide workers.")
+    return add_vocabulary(project, terms)
+
+
 def unsearched_images(project: Project) -> int:
     """How many images were spotted before the newest category was added."""
     return _unsearched(project).count()
 
 
+def pass_cost(project: Project) -> Cost:
+    return spotting_cost(project.rules, unsearched_images(project))
+
+
 def _unsearched(project: Project) -> QuerySet[Sheet]:
     if "spot" not in project.stage_names:
         return Sheet.objects.none()
-    newest = project.categories.filter(merged_into=None).order_by("-number").values("number")[:1]
-    return project.sheets.exclude(status=Sheet.Status.WAITING).filter(searched_through__lt=newest)
+    started = project.sheets.exclude(status=Sheet.Status.WAITING).exclude(image__file="")
+    return started.filter(searched_through__lt=project.newest_category())
 
 
 def order_pass(project: Project) -> int:
@@ -49,6 +62,8 @@ def merge(project: Project, source: Category, target: Category) -> None:
     both = [source.id, target.id]
     touched = Q(pairs__category__in=both) | Q(status=Sheet.Status.SPOTTING)
     sheet_ids = set(project.sheets.filter(touched).values_list("id", flat=True))
+    # An imported negative has no question.
+    sheet_ids |= set(project.sheets.filter(negatives__category__in=both).values_list("id", flat=True))
     sheet_ids |= set(
         project.questions.filter(category__in=both, sheet__replica=project.replica).values_list(
             "sheet", flat=True
@@ -56,11 +71,9 @@ def merge(project: Project, source: Category, target: Category) -> None:
     )
     for batch in in_batches(sheet_ids):
         lock_sheets(batch)
-    live = (
-        project.categories.filter(id__in=both, merged_into=None).order_by("id").select_for_update(no_key=True)
-    )
+    live = project.vocabulary.filter(id__in=both).order_by("id").select_for_update(no_key=True)
     if len(live) != 2:
-        raise InputError("Choose two different categories of this project that have not been merged away.")
+        raise InputError("Choose two different categories that are neither retired nor merged away.")
     project.categories.filter(Q(id=source.id) | Q(merged_into=source)).update(merged_into=target)
     target.synonyms = list(dict.fromkeys([*target.synonyms, source.name, *source.synonyms]))
     target.save(update_fields=["synonyms"])
@@ -95,6 +108,13 @@ def finish_merges(job: Job) -> dict[str, Any]:
     return {}
 
 
+@jobs.handles(retiring.SWEEP, routine=True)
+def finish_retiring(job: Job) -> dict[str, Any]:
+    """Withdraw what was asked in the very moment that its category was retired."""
+    retiring.withdraw_retired(job.project)
+    return {}
+
+
 def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: Category) -> None:
     both = [source.id, target.id]
     negatives = Negative.objects.filter(sheet__in=sheet_ids, category__in=both)
@@ -104,6 +124,12 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     complete = absent | set(pairs.filter(exhaustive=True).values_list("sheet", "category"))
     still_absent = [id for id in sheet_ids if all((id, each) in absent for each in both)]
     still_complete = {id for id in sheet_ids if all((id, each) in complete for each in both)}
+
+    imported = _only_imported(sheet_ids, both)
+    # A file that covered both categories and has no object of one says that it is absent.
+    covered = Sheet.objects.filter(id__in=imported, searched_through__gte=max(source.number, target.number))
+    doubted = set(pairs.exclude(exhaustive=True).values_list("sheet", flat=True))
+    still_complete |= set(covered.values_list("id", flat=True)) - doubted
 
     negatives.exclude(sheet__in=still_absent, category=target).delete()
     # "Present" holds for the wider category too. Any other verdict, and any vote so far, was about a narrower
@@ -143,8 +169,18 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
         questions.filter(id=carried[work.pair.sheet_id]).update(
             key=work.recall_key, state=Question.State.SETTLED
         )
-    post(project, advance(project, pair_ids))
-    refresh_sheets(project, sheet_ids)
+    as_imported = Pair.objects.filter(id__in=pair_ids, sheet__in=imported)
+    as_imported.update(exhaustive=Q(sheet__in=still_complete) if still_complete else False)
+    post(project, advance(project, [pair.id for pair in kept.values() if pair.sheet_id not in imported]))
+    refresh_sheets(project, set(sheet_ids) - imported)
+
+
+def _only_imported(sheet_ids: list[int], category_ids: list[int]) -> set[int]:
+    """The sheets where all that is known of these categories came from a file, so that nobody is asked."""
+    asked = Question.objects.filter(sheet=OuterRef("pk"), category__in=category_ids)
+    seen = Pair.objects.filter(sheet=OuterRef("pk"), category__in=category_ids, instances=None)
+    sheets = Sheet.objects.filter(~Exists(asked), ~Exists(seen), id__in=sheet_ids).exclude(imported="")
+    return set(sheets.values_list("id", flat=True))
 
 
 def _absorb(pair: Pair, other: Pair) -> None:

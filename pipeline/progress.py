@@ -113,7 +113,7 @@ def progress(project: Project) -> Progress:
         done=0 < sheets.total() == sheets[Sheet.Status.FINISHED] and not unsettled,
         crew=crew,
         smallest_crew=project.rules.smallest_crew,
-        categories=project.categories.filter(merged_into=None).count(),
+        categories=project.vocabulary.count(),
         images=sheets.total(),
         images_waiting=sheets[Sheet.Status.WAITING],
         images_in_progress=sheets[Sheet.Status.SPOTTING] + sheets[Sheet.Status.OUTLINING],

@@ -94,7 +94,7 @@ def _negative_questions(project: Project, searched: QuerySet[Sheet], images: int
     outlined = Instance.objects.filter(
         pair__category=OuterRef("pk"), pair__sheet__replica=project.replica, status=Instance.Status.OUTLINED
     )
-    for category in project.categories.filter(Exists(outlined), merged_into=None).order_by("number"):
+    for category in project.vocabulary.filter(Exists(outlined)).order_by("number"):
         lacking = min(target - found[category.id], MOST_OPEN_NEGATIVES) - asking[category.id]
         for sheet_id in _draw(project, category, searched, lacking):
             yield Question(
@@ -113,7 +113,7 @@ def _draw(project: Project, category: Category, searched: QuerySet[Sheet], count
         ~Exists(asked.filter(Q(key=str(category.id)) | Q(outcome="present"))),
         searched_through__gte=category.number,
         imported="",
-    )
+    ).exclude(image__file="")
     ids = candidates.order_by("shuffle").values_list("id", flat=True)
     entry = _chance(project, "negative", category.number)
     drawn = list(ids.filter(shuffle__gte=entry)[:count])

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from benchmarks.services import find_postgres
 
@@ -31,6 +32,35 @@ def missing(names=("Chromium", "the PostgreSQL server", "Redis")):
     return [name for name, path in zip(names, found, strict=True) if not path]
 
 
+def install_wordnet():
+    """Only Debian's package is known to hold version 3.0. Elsewhere its tests are skipped."""
+    if has_wordnet() or not shutil.which("apt-get"):
+        return
+    print("The tests need WordNet. Installing.", flush=True)
+    run_steps(steps_for("apt-get", ["wordnet-base"]))
+    if not has_wordnet():
+        sys.exit("The tests need WordNet. Run `sudo apt-get install wordnet-base`, then try again.")
+
+
+def has_wordnet():
+    return Path(os.environ.get("CROWDMASK_WORDNET") or "/usr/share/wordnet", "data.noun").exists()
+
+
+def steps_for(manager, packages):
+    steps = [f"{manager} {MANAGERS[manager][0]} {' '.join(packages)}"]
+    if manager == "apt-get":
+        steps.insert(0, "apt-get update")
+    return [f"sudo {step}" for step in steps] if manager != "brew" and os.geteuid() != 0 else steps
+
+
+def run_steps(steps):
+    for step in steps:
+        # With -n, sudo fails where it would have asked for a password.
+        command = step.replace("sudo", "sudo -n").split()
+        if shutil.which(command[0]):
+            subprocess.run(command, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+
+
 def install():
     if not missing():
         return
@@ -39,21 +69,13 @@ def install():
     if manager is None:
         sys.exit(f"{needed} Install what is missing with your package manager, so that it is on the PATH.")
 
-    verb, packages = MANAGERS[manager]
-    steps = [f"{manager} {verb} {' '.join(missing(packages))}"]
-    if manager == "apt-get":
-        steps.insert(0, "apt-get update")
-    if manager != "brew" and os.geteuid() != 0:
-        steps = [f"sudo {step}" for step in steps]
+    steps = steps_for(manager, missing(MANAGERS[manager][1]))
     print(needed, "Installing.", flush=True)
-    for step in steps:
-        # With -n, sudo fails where it would have asked for a password.
-        command = step.replace("sudo", "sudo -n").split()
-        if shutil.which(command[0]):
-            subprocess.run(command, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+    run_steps(steps)
     if missing():
         sys.exit(f"{needed} Run this, then try again:\n\n    {' && '.join(steps)}\n")
 
 
 if __name__ == "__main__":
     install()
+    install_wordnet()

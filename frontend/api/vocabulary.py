@@ -14,16 +14,19 @@ from rest_framework.views import APIView
 
 from annotation.errors import InputError
 from annotation.models import Category
-from annotation.vocabulary import add_vocabulary, edit_category, read_vocabulary
+from annotation.vocabulary import edit_category, read_vocabulary
 from frontend.access import membership
+from frontend.api import proposals, survey
 from frontend.api.base import LeadView, Serializer, counts, valid
-from pipeline import categories
+from pipeline import categories, retiring
+from pipeline.costs import spotting_cost
 from pipeline.models import Project
 
 MAX_FILE_MB = 500
 
 
 def vocabulary_of(project: Project) -> QuerySet[Category]:
+    """As the lead sees it, with the retired categories."""
     return project.categories.filter(merged_into=None).order_by("number")
 
 
@@ -63,7 +66,8 @@ class Categories(APIView):
     @method_decorator(conditional_page)
     def get(self, request: Request, project_id: int) -> Response:
         """Open to workers too. Send the ETag back in `If-None-Match` to learn whether anything changed."""
-        rows = vocabulary_of(membership(request, project_id).project).values(*CategorySerializer.Meta.fields)
+        vocabulary = membership(request, project_id).project.vocabulary
+        rows = vocabulary.order_by("number").values(*CategorySerializer.Meta.fields)
         return Response(list(rows), headers={"Cache-Control": "private, no-cache"})
 
 
@@ -76,8 +80,6 @@ class Vocabulary(LeadView):
     )
     def post(self, request: Request) -> Response:
         body = valid(NewTermsSerializer, request)
-        if self.project.workflow == "salient":
-            raise InputError("A salient project has one category. Edit its definition to guide workers.")
         if len(body) != 1:
             raise InputError("Give either a file or some text.")
         if "text" in body:
@@ -86,7 +88,7 @@ class Vocabulary(LeadView):
             raise InputError(f"{body['file'].name} is larger than the limit of {MAX_FILE_MB} MB.")
         else:
             terms = read_vocabulary(body["file"].read(), body["file"].name)
-        return Response(asdict(add_vocabulary(self.project, terms)))
+        return Response(asdict(categories.add_terms(self.project, terms)))
 
 
 @extend_schema(tags=["Vocabulary"])
@@ -112,15 +114,37 @@ class Merge(LeadView):
         return Response(status=204)
 
 
-@extend_schema(tags=["Vocabulary"], request=None, responses=counts("Pass", "images"))
-class Pass(LeadView):
-    @extend_schema(summary="Count the images not yet searched for the newest categories")
+@extend_schema(tags=["Vocabulary"], request=None, responses={204: None})
+class Retire(LeadView):
+    @extend_schema(summary="Retire a category, keeping its work")
+    def post(self, request: Request, category_id: int) -> Response:
+        category = get_object_or_404(vocabulary_of(self.project), pk=category_id)
+        retiring.retire(self.project, self.project.categories.filter(pk=category.pk))
+        return Response(status=204)
+
+    @extend_schema(summary="Bring a retired category back")
+    def delete(self, request: Request, category_id: int) -> Response:
+        retiring.restore(self.project, get_object_or_404(vocabulary_of(self.project), pk=category_id))
+        return Response(status=204)
+
+
+@extend_schema(tags=["Vocabulary"])
+class Retired(LeadView):
+    @extend_schema(summary="List the retired categories", responses=CategorySerializer(many=True))
     def get(self, request: Request) -> Response:
-        return Response({"images": categories.unsearched_images(self.project)})
+        retired = vocabulary_of(self.project).filter(retired=True)
+        return Response(list(retired.values(*CategorySerializer.Meta.fields)))
+
+
+@extend_schema(tags=["Vocabulary"], request=None, responses=survey.CostSerializer)
+class Pass(LeadView):
+    @extend_schema(summary="Cost a pass over the images not searched for every category")
+    def get(self, request: Request) -> Response:
+        return Response(asdict(categories.pass_cost(self.project)))
 
     @extend_schema(summary="Order a pass over those images")
     def post(self, request: Request) -> Response:
-        return Response({"images": categories.order_pass(self.project)})
+        return Response(asdict(spotting_cost(self.project.rules, categories.order_pass(self.project))))
 
 
 urlpatterns = [
@@ -129,4 +153,8 @@ urlpatterns = [
     path("categories/<int:category_id>/merge/", Merge.as_view(), name="api-merge"),
     path("vocabulary/", Vocabulary.as_view(), name="api-vocabulary"),
     path("vocabulary/pass/", Pass.as_view(), name="api-pass"),
+    path("categories/<int:category_id>/retire/", Retire.as_view(), name="api-retire"),
+    path("vocabulary/retired/", Retired.as_view(), name="api-retired"),
+    *proposals.urlpatterns,
+    *survey.urlpatterns,
 ]

@@ -1,6 +1,5 @@
 """Telling a worker what waits for them, or why nothing does."""
 
-from annotation.models import Sheet
 from pipeline.engine.claiming import waiting_for
 from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer, WorkRequest
 from pipeline.engine.starting import is_ready
@@ -17,10 +16,8 @@ def offers(member: Member) -> list[StageOffer]:
         stage: waiting_for(member, stage, MOST_COUNTED) + held.count(stage.name)
         for stage in workflow_of(project)
     }
-    if is_ready(project) and not pause_reason(member, first_stage(project)):
-        waiting[first_stage(project)] += project.sheets.filter(status=Sheet.Status.WAITING)[
-            :MOST_COUNTED
-        ].count()
+    if is_ready(project) and not project.surveying and not pause_reason(member, first_stage(project)):
+        waiting[first_stage(project)] += project.waiting_sheets[:MOST_COUNTED].count()
     return [
         StageOffer(
             stage.name,
@@ -65,7 +62,7 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
         )
     # Read in the order in which work passes from one to the next, so that none slips through between the
     # reads.
-    unstarted = project.sheets.filter(status=Sheet.Status.WAITING).exists()
+    unstarted = not project.surveying and project.waiting_sheets.exists()
     open_questions = project.questions.filter(state=Question.State.OPEN)
     if not open_questions.exists():
         if (
@@ -77,6 +74,8 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
             return Idle("wait", "The next tasks are being prepared.")
         if project.questions.filter(state=Question.State.FLAGGED).exists():
             return Idle("wait", "The remaining tasks were flagged and wait for the lead.")
+        if project.surveying:
+            return Idle("wait", "The sample has been searched. The lead is choosing the vocabulary.")
         if not open_questions.exists():
             return Idle("done", "Everything in this project is done.")
     if (

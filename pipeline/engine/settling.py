@@ -6,12 +6,15 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotation.models import Sheet
+from annotation.models import Category, Sheet
 from pipeline import jobs, sql
 from pipeline.models import Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages import HOLDING_STAGES, STAGES, first_stage, stages_of
 from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
+
+# In the `decision` of a question that was withdrawn with its category: the state to return it to.
+BEFORE_RETIRED = "before_retired"
 
 
 def settle(
@@ -39,7 +42,8 @@ def settle(
     if decisions:
         following = stage.follow(project, decisions)
         post(project, following)
-        refresh_sheets(project, _sheets_that_may_change(project, stage, decisions, following))
+        changing = _sheets_that_may_change(project, stage, decisions, following)
+        refresh_sheets(project, changing | _asking_about_retired(project, following))
 
 
 def record(project: Project, stage: Stage[Any, A], decision: Decision[A], *, gave_up: bool) -> None:
@@ -88,10 +92,27 @@ def _sheets_that_may_change(
     return settled if first in {stage.name, *(question.stage for question in following)} else settled - busy
 
 
+def _asking_about_retired(project: Project, questions: Sequence[Question]) -> set[int]:
+    if not project.vocabulary_changes:
+        return set()
+    categories = Category.objects.filter(id__in={each.category_id for each in questions}, retired=True)
+    retired = set(categories.values_list("id", flat=True))
+    return {question.sheet_id for question in questions if question.category_id in retired}
+
+
+def _withdraw_retired(sheet_ids: Collection[int]) -> None:
+    for state in Question.UNSETTLED:
+        Question.objects.filter(sheet__in=sheet_ids, state=state, category__retired=True).update(
+            state=Question.State.WITHDRAWN, decision={BEFORE_RETIRED: state}
+        )
+
+
 def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
-    """Set each started sheet's status from its unsettled questions."""
+    """Set each started sheet's status from its unsettled questions. None stays open on a retired category."""
     if not sheet_ids:
         return
+    if project.vocabulary_changes:
+        _withdraw_retired(sheet_ids)
     unsettled = Question.objects.filter(
         sheet__in=sheet_ids, stage__in=HOLDING_STAGES, state__in=Question.UNSETTLED
     )
@@ -109,7 +130,9 @@ def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
         statuses |= {question.sheet_id: Sheet.Status.OUTLINING for question in closing}
     for status in set(statuses.values()):
         sheets = Sheet.objects.filter(id__in=[id for id, each in statuses.items() if each == status])
-        sheets.exclude(status__in=[status, Sheet.Status.WAITING]).update(status=status)
+        # A waiting image keeps its place in the queue, unless an earlier search of it has been reopened.
+        unchanged = [status] if status == Sheet.Status.SPOTTING else [status, Sheet.Status.WAITING]
+        sheets.exclude(status__in=unchanged).update(status=status)
     if finished := [id for id, status in statuses.items() if status == Sheet.Status.FINISHED]:
         sample_soon(project)
         if project.authoring:

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from annotation.models import Sheet
 from pipeline import sql
-from pipeline.engine.settling import post
+from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
 from pipeline.stages import HOLDING_STAGES, first_stage
 
@@ -18,8 +18,8 @@ def is_ready(project: Project) -> bool:
 def start_images(project: Project) -> int:
     """Start one image per member of the crew, as far as the bound on images in progress allows."""
     sheets = project.sheets
-    waiting = sheets.filter(status=Sheet.Status.WAITING)
-    if not waiting.exists() or not is_ready(project):
+    waiting = project.waiting_sheets
+    if project.surveying or not waiting.exists() or not is_ready(project):
         return 0
     list(
         Project.objects.filter(pk=project.pk)
@@ -37,16 +37,29 @@ def start_images(project: Project) -> int:
     room = min(crew, crew * project.rules.images_per_worker - in_progress.count())
     if room <= 0:
         return 0
-    starting = list(waiting.order_by("id").select_for_update(no_key=True, skip_locked=True)[:room])
-    start(project, starting)
-    return len(starting)
+    free = waiting.order_by("id").select_for_update(of=("self",), no_key=True, skip_locked=True)
+    started = 0
+    # An image in which a survey found nothing may finish as it starts, and gives nobody a task.
+    while starting := list(free[:room]):
+        started += len(starting)
+        if start(project, starting):
+            break
+    return started
 
 
-def start(project: Project, sheets: Sequence[Sheet]) -> None:
-    """Open the first stage on locked sheets."""
-    through = project.vocabulary_size() if first_stage(project).searches_vocabulary else 0
-    runs = [run for sheet in sheets for run in first_stage(project).opening(sheet, through, project.rules)]
+def start(project: Project, sheets: Sequence[Sheet]) -> bool:
+    """Open the first stage on locked sheets, and take up what a survey left. Says whether work follows."""
+    stage = first_stage(project)
+    through = project.vocabulary_size() if stage.searches_vocabulary else 0
+    newest = project.newest_category() if any(sheet.searched_through for sheet in sheets) else through
+    searched = [sheet.id for sheet in sheets if 0 < newest <= sheet.searched_through]
+    questions = stage.take_up(project, [sheet.id for sheet in sheets])
     for sheet in sheets:
-        sheet.status, sheet.searched_through = Sheet.Status.SPOTTING, through
+        sheet.status = Sheet.Status.SPOTTING
+        if sheet.id not in searched:
+            questions += stage.opening(sheet, through, project.rules)
+            sheet.searched_through = through
     sql.save(sheets)
-    post(project, runs)
+    post(project, questions)
+    refresh_sheets(project, {*searched, *(each.sheet_id for each in questions if each.category_id)})
+    return bool(questions) or project.sheets.filter(id__in=searched, status=Sheet.Status.OUTLINING).exists()

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 
-from annotation.models import Dataset, Replica, Sheet
+from annotation.models import Category, Dataset, Replica, Sheet
 from pipeline.rules import Rules, rules_named
 from pipeline.workflows import AMODAL, WORKFLOWS
 
@@ -27,6 +27,11 @@ class Project(Dataset):
 
     # Whether its masks have been sent on for amodal completion.
     completes_masks = models.BooleanField(default=False)
+
+    # Whether images are only spotted, and then wait.
+    surveying = models.BooleanField(default=False)
+    # How often the vocabulary has changed other than by growing. At 0, no category has ever been retired.
+    vocabulary_changes = models.PositiveIntegerField(default=0)
 
     # True only on the copy that `as_author` makes.
     authoring = False
@@ -52,6 +57,23 @@ class Project(Dataset):
         """The highest category number."""
         return self.categories.aggregate(last=models.Max("number"))["last"] or 0
 
+    def vocabulary_version(self) -> int:
+        return self.vocabulary_size() + self.vocabulary_changes
+
+    def note_vocabulary_change(self) -> None:
+        """Have workers' pages fetch the vocabulary again."""
+        Project.objects.filter(pk=self.pk).update(vocabulary_changes=models.F("vocabulary_changes") + 1)
+        self.refresh_from_db(fields=["vocabulary_changes"])
+
+    @property
+    def vocabulary(self) -> models.QuerySet[Category]:
+        """The categories that workers are asked about."""
+        return self.categories.filter(merged_into=None, retired=False)
+
+    def newest_category(self) -> int:
+        """The highest number in the vocabulary."""
+        return self.vocabulary.aggregate(last=models.Max("number"))["last"] or 0
+
     @cached_property
     def replica(self) -> Replica:
         return self.replicas.get(exported=True)
@@ -59,6 +81,11 @@ class Project(Dataset):
     @property
     def sheets(self) -> models.QuerySet[Sheet]:
         return Sheet.objects.filter(replica=self.replica)
+
+    @property
+    def waiting_sheets(self) -> models.QuerySet[Sheet]:
+        """Those that can be started, which an image imported without its photo cannot."""
+        return self.sheets.filter(status=Sheet.Status.WAITING).exclude(image__file="")
 
     @property
     def crew(self) -> models.QuerySet["Member"]:

@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
 from annotation.measures import overlap
+from pipeline.costs import SPOTTING_RUN_SECONDS
 from pipeline.engine.messages import Submission, Task
 from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
 from pipeline.rules import Rules
@@ -84,7 +85,7 @@ class Worker:
         ]
         if self.slips():
             spots.append(Spot(self.random.choice(self.vocabulary), self._anywhere(scene)))
-        return SpotAnswer(spots), crowds.SPOTTING_RUN_SECONDS / self.rules.spot_workers
+        return SpotAnswer(spots), SPOTTING_RUN_SECONDS / self.rules.spot_workers
 
     def mark(self, view: MarkView, scene: Scene, category: int) -> Timed:
         spotted = _objects_at(view.spotted, scene.objects.get(category, []))

@@ -84,6 +84,10 @@ class Stage(ABC, Generic[V, A]):
         """
         return []
 
+    def take_up(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        """As a workflow's first stage, the questions that follow from what a survey found on these sheets."""
+        return []
+
     def is_used(self, rules: Rules) -> bool:
         return True
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Annotated
 
+from django.db.models import Q
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -50,7 +51,7 @@ class LastLook(Stage[LookView, LookAnswer]):
 
     def closing(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
         sheets = Sheet.objects.filter(id__in=sheet_ids, searched_through__gt=0).exclude(
-            status=Sheet.Status.WAITING
+            Q(status=Sheet.Status.WAITING) | Q(image__file="")
         )
         asked = set(
             Question.objects.filter(sheet__in=sheet_ids, stage=self.name).values_list("sheet", "round")
@@ -63,14 +64,15 @@ class LastLook(Stage[LookView, LookAnswer]):
         ]
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[LookView]:
-        pairs = list(Pair.objects.filter(sheet__in={question.sheet_id for question in questions}))
+        sheet_ids = {question.sheet_id for question in questions}
+        pairs = list(Pair.objects.filter(sheet__in=sheet_ids, category__retired=False))
         masks = masks_by_pair((pair.id for pair in pairs), [Mask.Status.ACCEPTED])
         named, ignored = defaultdict[int, list[NamedMask]](list), defaultdict[int, list[int]](list)
         for pair in pairs:
             named[pair.sheet_id] += [NamedMask(pair.category_id, shown(mask)) for mask in masks[pair.id]]
             if pair.status == Pair.Status.SAMPLED_OUT:
                 ignored[pair.sheet_id].append(pair.category_id)
-        version = project.vocabulary_size()
+        version = project.vocabulary_version()
         return [LookView(_in_order(named[q.sheet_id]), ignored[q.sheet_id], version) for q in questions]
 
     def check(self, project: Project, answers: Sequence[tuple[Question, LookAnswer]]) -> None:
@@ -107,7 +109,7 @@ class LastLook(Stage[LookView, LookAnswer]):
             )
 
     def show_gold(self, project: Project, views: Sequence[LookView]) -> list[LookView]:
-        version = project.vocabulary_size()
+        version = project.vocabulary_version()
         return [replace(view, vocabulary_version=version) for view in views]
 
     def mark(self, answer: LookAnswer, view: LookView, solution: LookAnswer, key: Key) -> bool:

@@ -7,11 +7,12 @@ number of workers, enough always remain for the other.
 
 import uuid
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Annotated
 
+from django.db.models import Exists, OuterRef
 from msgspec import Meta
 from msgspec.structs import replace
 
@@ -42,7 +43,7 @@ class SpotView(Message, tag="spot"):
     spotted: list[Spot]
     # In a pass over an earlier image, the categories added since. Otherwise null: the whole vocabulary.
     look_for: list[int] | None
-    # Grows when categories are added. A page that has fetched the vocabulary at a lower one fetches it again.
+    # Grows when the categories change. A page that fetched them at a lower one fetches them again.
     vocabulary_version: int
 
 
@@ -78,12 +79,15 @@ class Spotting(Stage[SpotView, SpotAnswer]):
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[SpotView]:
         found = self._found(project, questions)
-        searched = {question.id: _searched_before(question) for question in questions}
+        searched = {question.id: searched_before(question) for question in questions}
         newer: list[tuple[int, int]] = []
         if any(searched.values()):
-            categories = Category.objects.filter(dataset=project, merged_into=None)
-            newer = list(categories.values_list("id", "number").order_by("number"))
-        version = project.vocabulary_size()
+            newer = list(project.vocabulary.values_list("id", "number").order_by("number"))
+        if project.vocabulary_changes:
+            spotted = Category.objects.filter(id__in=set().union(*found.values()))
+            retired = set(spotted.filter(retired=True).values_list("id", flat=True))
+            found = {run: {id: each[id] for id in each.keys() - retired} for run, each in found.items()}
+        version = project.vocabulary_version()
         return [
             SpotView(
                 spotted=_in_order(found[question.id]),
@@ -108,31 +112,45 @@ class Spotting(Stage[SpotView, SpotAnswer]):
     def follow(self, project: Project, decisions: Sequence[Decision[SpotAnswer]]) -> list[Question]:
         """Once an image's runs are over, the categories that every one of them found go on."""
         searches = self._finished_searches([decision.question for decision in decisions], project.rules)
+        for search in searches:
+            if search.runs_done < search.runs_needed:
+                # The search was given up, so the image is not known to lack anything.
+                sheet = search.sheet
+                sheet.searched_through = min(sheet.searched_through, searched_before(search.runs[0]))
+                sheet.save(update_fields=["searched_through"])
+        spare = [run for search in searches for run in search.runs if run.state in Question.UNSETTLED]
+        for run in spare:
+            run.state = Question.State.WITHDRAWN
+        held = _hold_for_survey(project, [search.sheet.id for search in searches])
+        return spare + self._send_on(project, [search for search in searches if search.sheet.id not in held])
+
+    def take_up(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
+        runs = Question.objects.filter(
+            sheet__in=sheet_ids, sheet__surveyed__isnull=False, stage=self.name, state=Question.State.SETTLED
+        )
+        settled = list(runs.select_related("sheet"))
+        return self._send_on(project, self._finished_searches(settled, project.rules)) if settled else []
+
+    def _send_on(self, project: Project, searches: Sequence["_Search"]) -> list[Question]:
         found = self._found(project, [run for search in searches for run in search.runs])
         agreed, witnesses = [], {}
         for search in searches:
             tally = Counter(category_id for run in search.runs for category_id in found[run.id])
-            witnesses[search.sheet.id] = tally
+            witnesses |= {(search.sheet.id, id): count for id, count in tally.items()}
             points = ChainMap(*(found[run.id] for run in search.runs))
             agreed += [
                 Sighting(search.sheet.id, id, points[id])
                 for id in tally
                 if tally[id] >= (1 if project.rules.confirm_lone_spots else search.runs_needed)
             ]
-            if search.runs_done < search.runs_needed:
-                # The search was given up, so the image is not known to lack anything.
-                search.sheet.searched_through = _searched_before(search.runs[0])
-                search.sheet.save(update_fields=["searched_through"])
-        going_on = [pair for _, pair in note_sightings(project, agreed) if pair.status == Pair.Status.SPOTTED]
+        noted = dict.fromkeys(pair for _, pair in note_sightings(project, agreed))
+        going_on = [pair for pair in noted if pair.status == Pair.Status.SPOTTED]
         kept = kept_by_cap(project, going_on)
         for pair in going_on:
-            pair.witnesses = witnesses[pair.sheet_id][pair.category_id]
+            pair.witnesses = witnesses[pair.sheet_id, pair.category_id]
             pair.status = Pair.Status.MARKING if pair in kept else Pair.Status.SAMPLED_OUT
         sql.save(going_on)
-        spare = [run for search in searches for run in search.runs if run.state in Question.UNSETTLED]
-        for run in spare:
-            run.state = Question.State.WITHDRAWN
-        return spare + advance(project, (pair.id for pair in kept))
+        return advance(project, (pair.id for pair in kept))
 
     def forget(self, project: Project, answers: Sequence[tuple[Question, SpotAnswer]]) -> None:
         forget_points([(question, [spot.at for spot in answer.spots]) for question, answer in answers])
@@ -162,7 +180,7 @@ class Spotting(Stage[SpotView, SpotAnswer]):
             )
 
     def show_gold(self, project: Project, views: Sequence[SpotView]) -> list[SpotView]:
-        version = project.vocabulary_size()
+        version = project.vocabulary_version()
         return [replace(view, vocabulary_version=version) for view in views]
 
     def mark(self, answer: SpotAnswer, view: SpotView, solution: SpotAnswer, key: Key) -> bool:
@@ -194,11 +212,22 @@ class Spotting(Stage[SpotView, SpotAnswer]):
         return found
 
 
+def _hold_for_survey(project: Project, sheet_ids: Collection[int]) -> set[int]:
+    """During a survey, its images go back to waiting once they are searched. Returns those."""
+    if not project.surveying:
+        return set()
+    others = Question.objects.filter(sheet=OuterRef("pk"), state__in=Question.UNSETTLED).exclude(stage="spot")
+    sample = Sheet.objects.filter(~Exists(others), id__in=sheet_ids, surveyed__isnull=False)
+    held = set(sample.values_list("id", flat=True))
+    Sheet.objects.filter(id__in=held).update(status=Sheet.Status.WAITING)
+    return held
+
+
 def _in_order(points: dict[int, Point]) -> list[Spot]:
     return [Spot(category_id, points[category_id]) for category_id in sorted(points)]
 
 
-def _searched_before(run: Question) -> int:
+def searched_before(run: Question) -> int:
     return int(run.key.partition(":")[0])
 
 

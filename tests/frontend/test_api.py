@@ -157,7 +157,7 @@ def test_a_vocabulary_is_added_edited_and_merged(api, base):
 
 def test_a_late_category_is_offered_a_pass(api, crew):
     crew.work().add_categories("bird")
-    assert api.get(f"{crew.base}vocabulary/pass/").json() == {"images": 1}
+    assert api.get(f"{crew.base}vocabulary/pass/").json()["images"] == 1
     api.post(f"{crew.base}vocabulary/pass/")
     assert crew.people[0].task("spot")
 

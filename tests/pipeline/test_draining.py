@@ -8,7 +8,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipeline import flags
+from pipeline import flags, retiring
 from pipeline.categories import merge
 from pipeline.engine.messages import Submission
 from pipeline.progress import progress
@@ -28,6 +28,7 @@ ACTS = ["answer"] * 6 + [
     "sweep",
     "merge",
     "revoke",
+    "retire",
 ]
 
 
@@ -53,6 +54,12 @@ def act(crowd, person, what, abandoned, random):
                 random.choice([flags.send_back, flags.give_up])(question)
         case "sweep":
             catch_up(crowd.project)
+        case "retire" if "cat" in crowd.ids:
+            if crowd.category("cat").retired:
+                retiring.restore(crowd.project, crowd.category("cat"))
+            else:
+                retiring.retire(crowd.project, crowd.project.categories.filter(name="cat"))
+            crowd.check()
         case "merge" if (
             random.random() < 0.3 and "puppy" in crowd.ids and not crowd.category("puppy").merged_into
         ):
@@ -79,16 +86,17 @@ def test_work_drains_with_the_smallest_crew(db, workflow, rules, seed, acts):
 
 
 def test_an_object_that_the_lead_gave_up_stays_failed_through_a_revocation(db):
-    drain("salient", "team", 631242, 65)
+    # The seed found this among these acts.
+    drain("salient", "team", 631242, 65, ACTS[: ACTS.index("revoke") + 1])
 
 
-def drain(workflow, rules, seed, acts):
+def drain(workflow, rules, seed, acts, choices=ACTS):
     random = Random(seed)
     with transaction.atomic():
         crowd = Cast(rules, scenes=[{}, {}], workflow=workflow)
         abandoned = []
         for _ in range(acts):
-            act(crowd, random.choice(crowd.people), random.choice(ACTS), abandoned, random)
+            act(crowd, random.choice(crowd.people), random.choice(choices), abandoned, random)
         crowd.check()
 
         for question in flags.flagged(crowd.project):

@@ -1,4 +1,4 @@
-import type { Category, Example, StageOffer, WorkReply, WorkRequest } from "./types";
+import type { Category, Example, Spot, StageOffer, WorkReply, WorkRequest } from "./types";
 
 const TIMEOUT_MS = 30_000;
 
@@ -43,6 +43,8 @@ export function projectApi(project: string) {
     leave: (request: WorkRequest) => void call(`${root}/work/`, request, true).catch(() => {}),
     offers: () => call<StageOffer[]>(`${root}/work/`),
     categories: () => call<Category[]>(`${root}/categories/`),
+    propose: (assignment: string, name: string, at: Spot["at"]) =>
+      call<{ name: string }>(`${root}/propose/`, { assignment, name, ...at }),
     examples: (category: number) => call<Example[]>(`${root}/categories/${category}/examples/`),
   };
 }

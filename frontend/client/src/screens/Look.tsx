@@ -56,6 +56,7 @@ export function LookScreen(props: ScreenProps<"look">) {
         {naming.buttons}
       </Photo>
       <Panel question="Does any object still lack a mask?" category={null} answer={answer}>
+        {naming.notice}
         {naming.picker ?? (
           <ul class="instructions">
             <li>

@@ -41,6 +41,7 @@ export function SpotScreen(props: ScreenProps<"spot">) {
         {naming.buttons}
       </Photo>
       <Panel question="What is in this photo?" category={null} answer={answer}>
+        {naming.notice}
         {naming.picker ?? (
           <ul class="instructions">
             <li>

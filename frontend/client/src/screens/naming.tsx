@@ -1,5 +1,6 @@
 // Clicking objects and naming them, at stage 1 and in the last look.
 
+import { useState } from "preact/hooks";
 import type { Category, Spot } from "../api/types";
 import { UndoButtons, useDraft } from "../editor/useDraft";
 import { pointFor, pointFrom } from "../geometry/coco";
@@ -24,13 +25,23 @@ export const namedPins = (spots: Spot[], colour: string, nameOf: NameOf) =>
   layers(...spots.map(({ at, category }) => pin(pointFrom(at), colour, nameOf(category))));
 
 export function useNaming(
-  { task, picture, slot }: Omit<ScreenProps<"spot" | "look">, "submit">,
+  { task, picture, slot, api }: Omit<ScreenProps<"spot" | "look">, "submit">,
   { nameOf, search, barred }: Words,
 ) {
   const { draft, change, undoing } = useDraft<Draft>(slot, { spots: [], unnamed: null });
   const { spots, unnamed } = draft;
+  const [proposed, setProposed] = useState("");
+  async function propose(name: string, at: Point) {
+    setProposed((await api.propose(task.assignment, name, pointFor(at))).name);
+    change({ unnamed: null });
+  }
   return {
     spots,
+    notice: proposed && !unnamed && (
+      <p class="hint" role="status">
+        “{proposed}” has gone to the lead. Leave that object out for now.
+      </p>
+    ),
     paint: layers(unnamed && target(unnamed), sizeGauge(task)),
     onInput(input: Input) {
       if (input.kind === "down" && isWithin(input.at, picture)) change({ unnamed: input.at });
@@ -52,6 +63,7 @@ export function useNaming(
           onPick={({ id }) =>
             change({ spots: [...spots, { category: id, at: pointFor(unnamed) }], unnamed: null })
           }
+          onPropose={(name) => propose(name, unnamed)}
         />
       ) : (
         <p class="hint">Loading the categories…</p>

@@ -1,5 +1,6 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Category } from "../api/types";
+import { Propose } from "./Propose";
 import { spaced, type Match } from "./search";
 
 type Props = {
@@ -8,11 +9,13 @@ type Props = {
   /** Why a category cannot be picked here, if it cannot. */
   barred: (category: Category) => string | false;
   onPick: (category: Category) => void;
+  /** Given where a name that matches nothing can be proposed to the lead. */
+  onPropose?: (name: string) => Promise<void>;
 };
 
 const MOST_MATCHES = 30;
 
-export function CategoryPicker({ label, search, barred, onPick }: Props) {
+export function CategoryPicker({ label, search, barred, onPick, onPropose }: Props) {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState("");
@@ -93,6 +96,9 @@ export function CategoryPicker({ label, search, barred, onPick }: Props) {
           </>
         )}
       </p>
+      {onPropose && typed.trim() && !matches.length && (
+        <Propose key={typed} name={typed} send={onPropose} />
+      )}
     </div>
   );
 }
