@@ -1,5 +1,6 @@
 """Opening truth and predictions: a JSON file, an export's folder or a zip, and the pictures with it."""
 
+import gc
 import json
 import re
 import zipfile
@@ -60,7 +61,9 @@ def keyed(pairs: Iterable[tuple[Any, T]], what: str) -> dict[Any, T]:
 
 def image_named(id: Id, images: dict[Id, T]) -> T:
     if id not in images:
-        raise InputError(f"Its image_id, {id!r}, is not an image of the truth. Are both of the same split?")
+        alike = any(isinstance(known, str) == isinstance(id, str) for known in images)
+        hint = "Are both of the same split?" if alike else "Both files must write ids as numbers, or as text."
+        raise InputError(f"Its image_id, {id!r}, is not an image of the truth. {hint}")
     return images[id]
 
 
@@ -72,16 +75,22 @@ def check_size(shape: tuple[int, ...], true: tuple[int, ...]) -> None:
 def read_json(path: Path, shape: Any, what: str) -> Any:
     path = _document(path)
     data = _unzipped_json(path) if _is_zip(path) else _plain_json(path)
+    if not data:
+        raise InputError(f"{path.name} is empty.")
+    # The collector would search the millions of new lists for cycles again and again.
+    gc.disable()
     try:
-        text = data.decode(json.detect_encoding(data))
-        del data
-        return msgspec.json.decode(text, type=shape, strict=False)
+        if (encoding := json.detect_encoding(data)) != "utf-8":
+            data = data.decode(encoding).encode()
+        return msgspec.json.decode(data, type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{path.name} is not {what}: {error}.") from error
     except msgspec.DecodeError as error:
-        raise InputError(f"{path.name}: {error}{_excerpt(text, str(error))}.") from error
+        raise InputError(f"{path.name}: {error}{_excerpt(data, str(error))}.") from error
     except (UnicodeError, RecursionError) as error:
         raise InputError(f"{path.name} is not a JSON file.") from error
+    finally:
+        gc.enable()
 
 
 def pictures_with(path: Path) -> list[Source]:
@@ -154,9 +163,9 @@ def _is_document(name: str) -> bool:
     return name.lower().endswith(".json") and not is_clutter(name) and stem_of(name) != "manifest"
 
 
-def _excerpt(text: str, complaint: str) -> str:
+def _excerpt(data: bytes, complaint: str) -> str:
     """The text around the byte that the parser names, which shows such causes as a score of NaN."""
     if not (named := re.search(r"\(byte (\d+)\)", complaint)):
         return ""
     place = int(named[1])
-    return f", near {text.encode()[max(place - 40, 0) : place + 20].decode(errors='ignore')!r}"
+    return f", near {data[max(place - 40, 0) : place + 20].decode(errors='ignore')!r}"
