@@ -1,6 +1,7 @@
 """Reading COCO or LVIS truth and results, and selecting from them what the reference evaluators do."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,7 @@ def read_detections(truth_path: Path, results_path: Path, iou: Iou | None, *, fe
     return detections
 
 
-def _places(records: list[Image] | list[Category]) -> dict[Any, int]:
+def _places(records: Sequence[Image | Category]) -> dict[Any, int]:
     return {record.id: place for place, record in enumerate(records)}
 
 

@@ -29,7 +29,7 @@ class Objects:
 
     @property
     def pairs(self) -> Integers:
-        return pair(self.images, self.categories)
+        return np.asarray(pair(self.images, self.categories))
 
     def only(self, kept: NDArray[np.bool_]) -> "Objects":
         return Objects(
