@@ -16,6 +16,8 @@ from pipeline.stages import stages_of
 ALWAYS_COUNTED = ("images", "finished images", "masks", "negatives")
 COUNTED_IF_ANY = ("crowd regions", "whole outlines", "images with a near-duplicate", "images without a photo")
 LICENCES_LISTED = 30
+# The thresholds that size the positive and negative sets.
+SAMPLING = ("positive_cap", "negative_target", "negative_all")
 
 
 def summary(facts: Facts) -> Section:
@@ -113,7 +115,8 @@ def rules(facts: Facts) -> Section:
     ]
     if smallest := facts.moment.smallest_object:
         paragraphs.append(f"Objects under {smallest} pixels on their longer side were left without a mask.")
-    names = [*(name for stage in stages for name in stage.thresholds), "gold_share", *project.thresholds]
+    names = [name for stage in stages for name in stage.thresholds]
+    names += [*(SAMPLING if "negative" in project.stage_names else ()), "gold_share", *project.thresholds]
     rows = [
         [hints[name].__metadata__[-1].description, _in_words(getattr(project.rules, name))]
         for name in dict.fromkeys(names)

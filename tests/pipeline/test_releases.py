@@ -22,12 +22,13 @@ from annotation.images import add_images
 from annotation.models import Sheet
 from benchmarks.duplicates import altered
 from pipeline import categories, jobs, releases, screening
-from pipeline.models import Job, Placement
+from pipeline.models import Answer, Job, Placement
 from pipeline.quality.revocation import revoke
 from pipeline.releases import archives, building, making, moment
 from pipeline.tasks import catch_up
 from tests.annotation.samples import encoded, exif, halves, outline, pair_on, source
 from tests.pipeline.cast import LEFT, RIGHT, Cast
+from tests.pipeline.gold import add_gold
 from tests.pipeline.test_races import together
 
 SCENES = [{"dog": [LEFT, RIGHT]}, {"puppy": [LEFT]}, {"cat": [RIGHT]}]
@@ -219,3 +220,23 @@ def test_every_part_shows_one_moment_while_another_connection_writes(monkeypatch
     counts.add(files_of(release, "yolo")["labels/train/0.txt"].count(b"\n"))
     assert pair.instances.count() == 5
     assert (counts == {1}) == isolated
+
+
+def test_the_datasheet_measures_gold_without_practice(cast, tmp_path):
+    cast = cast(qualifying=2, training=1)
+    add_gold(cast, tmp_path, count=6)
+    marked = Answer.objects.exclude(right=None).filter(question__stage="spot")
+    cast.work("spot")
+    tests = marked.exclude(assignment__purpose="training")
+    Answer.objects.filter(pk=tests[0].pk).update(right=False)
+    release, count = make(cast.project, formats=["lvis"]), tests.count()
+    assert count < marked.count() and sum(release.splits.values()) == 1
+    assert f"| Spot categories | {count} | {1 - 1 / count:.1%} |" in release.datasheet
+
+
+@pytest.mark.parametrize(("workflow", "format"), [("amodal", "cocoa"), ("salient", "saliency")])
+def test_other_workflows_are_released_in_their_own_format(cast, workflow, format):
+    release = make(cast("solo", workflow=workflow).work().project)
+    assert "0 of 1 masks (0.0%) were accepted by verifiers" in release.datasheet
+    with releases.truth_of(release, format, "train") as path:
+        assert [each.name for each in path.with_suffix("").iterdir()] == ["0.png"]
