@@ -72,8 +72,8 @@ def restore(project: Project, category: Category) -> None:
             searched_through=category.number - 1
         )
         _resume(project, held, held_on.intersection(batch))
-    _restore_gold(project, retirement)
     retirement.delete()
+    _restore_gold(project, retirement)
     project.note_vocabulary_change()
     sample_soon(project)
 

@@ -34,9 +34,8 @@ def begin(project: Project, images: int) -> Cost:
         raise InputError(f"A sample holds 1 to {LARGEST_SAMPLE:,} images.")
     if not is_ready(project):
         raise InputError("Add a vocabulary first.")
-    fresh = project.waiting_sheets.filter(
-        ~Exists(Surveyed.objects.filter(sheet=OuterRef("pk"))), searched_through=0
-    )
+    sampled = Exists(Surveyed.objects.filter(sheet=OuterRef("pk")))
+    fresh = project.waiting_sheets.filter(~sampled, searched_through=0, drafted="")
     locked = fresh.order_by("shuffle").select_for_update(of=("self",), no_key=True, skip_locked=True)
     sheets = {sheet.id: sheet for sheet in locked[:images]}
     if not sheets:

@@ -62,9 +62,11 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
         )
     # Read in the order in which work passes from one to the next, so that none slips through between the
     # reads.
-    unstarted = not project.surveying and project.waiting_sheets.exists()
+    unstarted = project.waiting_sheets.exists()
     open_questions = project.questions.filter(state=Question.State.OPEN)
     if not open_questions.exists():
+        if project.surveying:
+            return Idle("wait", "No spotting is left. The lead is choosing the vocabulary.")
         if (
             project.jobs.filter(
                 kind__in=[SAMPLE, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]
@@ -74,8 +76,6 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
             return Idle("wait", "The next tasks are being prepared.")
         if project.questions.filter(state=Question.State.FLAGGED).exists():
             return Idle("wait", "The remaining tasks were flagged and wait for the lead.")
-        if project.surveying:
-            return Idle("wait", "The sample has been searched. The lead is choosing the vocabulary.")
         if not open_questions.exists():
             return Idle("done", "Everything in this project is done.")
     if (
