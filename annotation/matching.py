@@ -82,6 +82,22 @@ def match(
     return matches
 
 
+def photos_for(dataset: Dataset, file: AnnotationFile, given: Photos) -> Photos:
+    """The photos that were given, or else the file's own."""
+    if given or file.format != "labelme":
+        return given or file.photos
+    # labelme encodes a photo again to embed it, so the dataset's copy has other bytes and would be doubled.
+    known = by_file_name(_namesakes(dataset, by_file_name(file.photos)))
+    return [
+        photo
+        for photo in file.photos
+        if not any(
+            image.sha256 and folders_agree(image.name, photo.name)
+            for image in known.get(name_key(photo.name), [])
+        )
+    ]
+
+
 def match_images(
     dataset: Dataset,
     image_records: Mapping[Id, ImageRecord] | Iterable[ImageRecord],

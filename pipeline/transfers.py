@@ -126,7 +126,10 @@ def _read_annotations(job: Job) -> dict[str, Any]:
         for upload in files:
             _copy(upload["file"], scratch / upload["name"])
         file, photos = scratch / files[0]["name"], scratch / PHOTOS if len(files) > 1 else None
-        report = add_annotations(job.project, file, use, photos, _reporter(job), dry_run=dry_run)
+        try:
+            report = add_annotations(job.project, file, use, photos, _reporter(job), dry_run=dry_run)
+        except InputError as error:
+            raise InputError(str(error).replace(file.name, job.arguments["name"])) from error
     listed = [cause[:LONGEST_REFUSAL] for cause in report.refused[:REFUSALS_LISTED]]
     return vars(report) | {"refused": listed, "refused_count": len(report.refused)}
 

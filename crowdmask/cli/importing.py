@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,6 +41,8 @@ def add_annotations(
     as_json: AsJson = False,
 ) -> None:
     """Add annotations as finished work, as drafts for workers to check, or as gold."""
+    # An import makes millions of objects and hardly a cycle, so the collector seldom needs to run.
+    gc.set_threshold(100_000)
     start()
     from pipeline import importing
 

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.errors import InputError
 from annotation.formats import AnnotationFile, Instances, all_instances, all_scenes, open_annotations
 from annotation.layering import scenes_of
-from annotation.matching import USUAL, Matches, Options, Photos, match, match_images
+from annotation.matching import USUAL, Matches, Options, Photos, match, match_images, photos_for
 from annotation.models import Image, Mask, Negative, Pair, Sheet
 from annotation.scenes import Region
 from annotation.vocabulary import categories_for
@@ -64,7 +64,7 @@ def add_file(
         check_fit(project, opened)
         add = _add_cocoa if opened.format == "COCOA" else _add_coco
         options = Options(in_dataset=False, dry_run=dry_run, on_progress=on_progress)
-        added, matches = add(project, opened, photos or opened.photos, options)
+        added, matches = add(project, opened, photos_for(project, opened, photos), options)
     return ImportReport(opened.format, Use.GOLD, dry_run, **vars(added)).close(opened, matches)
 
 

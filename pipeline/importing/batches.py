@@ -15,7 +15,7 @@ from annotation.errors import InputError
 from annotation.formats import AnnotationFile, BadRecord, Content, Term
 from annotation.formats.terms import match_key
 from annotation.images.adding import shuffle_of
-from annotation.matching import Matches, Options, match
+from annotation.matching import Matches, Options, match, photos_for
 from annotation.models import LEFT_OUT, Image, Pair, Sheet, lock_dataset
 from annotation.vocabulary import categories_for
 from pipeline.gold.sources import Progress, check_fit
@@ -45,7 +45,7 @@ class Import:
         check_fit(self.project, self.file)
         # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
         options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
-        self.matches = match(self.project, self.file, photos or self.file.photos, options)
+        self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
         for batch in self._batches(on_progress):
             self._count_region_names(batch)
             digests = {image: _digest(self.file, content) for image, content in batch.items()}

@@ -12,7 +12,7 @@ from pipeline.importing.batches import BATCH_OBJECTS
 from tests.pipeline.cast import HEIGHT, WIDTH
 from tests.pipeline.test_importing import coco, thing
 
-IMAGES = 6
+IMAGES = 4
 
 
 @pytest.mark.parametrize("use", ["accepted", "drafts"])

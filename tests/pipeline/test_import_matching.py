@@ -1,3 +1,4 @@
+import base64
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -99,3 +100,14 @@ def test_a_merge_asks_nothing_about_imported_work(cast, tmp_path):
     merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
     assert crowd.work().project.questions.count() == 0
     assert list(exhaustive(crowd).values()) == [True] * 3
+
+
+@pytest.mark.parametrize("use", Use)
+def test_a_photo_that_labelme_embeds_does_not_double_the_projects_own(cast, tmp_path, use):
+    project = cast().project
+    embedded = base64.b64encode((photos(tmp_path / "copy", "0.png") / "0.png").read_bytes()).decode()
+    shape = {"label": "dog", "shape_type": "polygon", "points": [[10, 10], [60, 10], [60, 60], [10, 60]]}
+    page = {"imagePath": "0.png", "imageData": embedded, "imageWidth": WIDTH, "imageHeight": HEIGHT}
+    (tmp_path / "0.json").write_text(json.dumps(page | {"shapes": [shape]}))
+    added = add_annotations(project, tmp_path / "0.json", use)
+    assert (added.format, added.images, added.refused, project.images.count()) == ("labelme", 1, [], 1)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from annotation.errors import InputError
 from annotation.export import FORMATS, export
+from annotation.formats import scanner
 from annotation.geometry import rle_of, to_shapely
 from annotation.models import Mask, Pair
 from crowdmask.cli.projects import EXPORTED
@@ -229,7 +230,9 @@ def test_a_scene_that_lost_a_region_goes_in_without_being_called_exhaustive(cast
     assert crowd.people[0].task() is None
 
 
-def test_a_cut_file_is_refused_and_utf_16_is_read(cast, tmp_path):
+@pytest.mark.parametrize("chunk", [1, 7])
+def test_a_file_reads_the_same_however_it_is_cut_into_pieces(cast, tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(scanner, "CHUNK", chunk)
     crowd = cast()
     file = coco(tmp_path, [thing(), thing(CAT)])
     text = '{"version": 1.5e-10,' + file.read_text()[1:]

@@ -1,0 +1,92 @@
+import pytest
+
+from annotation.errors import InputError
+from annotation.models import Mask
+from pipeline.categories import merge
+from pipeline.importing import add_annotations
+from pipeline.progress import progress
+from pipeline.quality.revocation import revoke
+from pipeline.rules import RULE_SETS
+from pipeline.stages.segment import SegmentAnswer, WrongCategory
+from pipeline.tasks import catch_up
+from pipeline.uses import Use
+from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, stage_of
+from tests.pipeline.test_importing import CAT, PUPPY, coco, exhaustive, exported, thing
+
+
+def draft(crowd, folder, *contents, **options):
+    return add_annotations(crowd.project, coco(folder, *contents, **options), Use.DRAFTS)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_drafts_are_verified_and_what_they_miss_is_found(cast, tmp_path, rules):
+    crowd = cast(rules, scenes=[{"dog": [LEFT], "cat": [RIGHT]}], negative_target=0)
+    assert draft(crowd, tmp_path, [thing()], neg_category_ids=[CAT]).masks == 1
+    crowd.check()
+    assert (crowd.masks().count(), crowd.negatives(), crowd.pair().exhaustive) == (0, set(), None)
+    assert exported(crowd.project, "coco", tmp_path / "before")["images"] == []
+    assert stage_of(crowd.people[0].task()) == "verify"
+
+    crowd.work()
+
+    assert progress(crowd.project).done
+    assert [mask.round for mask in crowd.masks()] == [0, 1]
+    assert exhaustive(crowd) == {("0.png", "dog"): True, ("0.png", "cat"): True}
+    assert len(exported(crowd.project, "coco", tmp_path)["annotations"]) == 2
+    assert draft(crowd, tmp_path, [thing()], neg_category_ids=[CAT]).already_there == 1
+
+
+def test_one_person_judges_each_draft_and_redraws_or_drops_the_bad_ones(cast, tmp_path):
+    crowd = cast("solo", scenes=[{"dog": [LEFT, RIGHT]}])
+    draft(crowd, tmp_path, [thing(at=MIDDLE), thing(), thing(at=RIGHT)])
+    [person] = crowd.people
+    for verdict in (REJECT, REJECT, APPROVE):
+        person.answers("verify", verdict)
+        catch_up(crowd.project)
+    person.answers("segment", SegmentAnswer(WrongCategory()))
+
+    crowd.work()
+
+    assert [each.status for each in crowd.instances()] == ["dropped", "outlined", "outlined"]
+    assert [mask.round for mask in crowd.masks()] == [0, 2]
+
+
+def test_drafts_wait_their_turn_even_through_a_merge(cast, tmp_path):
+    crowd = cast(scenes=[{"dog": [LEFT, RIGHT]}] * 6, images_per_worker=1)
+    draft(crowd, tmp_path, *[[thing(), thing(PUPPY, RIGHT)]] * 6)
+    merge(crowd.project, crowd.category("puppy"), crowd.category("dog"))
+    assert not crowd.project.questions.exists()
+    for person in crowd.people * 3:
+        if task := person.task("verify"):
+            person.submit(task, APPROVE)
+    assert crowd.project.sheets.exclude(status="waiting").count() == len(crowd.people)
+    crowd.check()
+    assert crowd.work().masks().filter(round=0).count() == 12
+
+
+def test_a_revoked_approval_sends_the_draft_back_to_verification(cast, tmp_path):
+    crowd = cast(people=3)
+    draft(crowd, tmp_path, [thing()])
+    careless = crowd.people[0]
+    careless.answers("verify", APPROVE)
+    crowd.work()
+
+    revoke(careless.member)
+    catch_up(crowd.project)
+
+    assert (Mask.objects.get().status, crowd.pair().exhaustive) == ("pending", None)
+    crowd.check()
+    crowd.people.remove(careless)
+    assert crowd.work().masks().get().round == 0
+
+
+def test_a_salient_draft_stays_only_if_it_stands_out(cast, tmp_path):
+    crowd = cast(workflow="salient", scenes=[{"it": [LEFT, RIGHT]}])
+    draft(crowd, tmp_path, [thing(), thing(at=MIDDLE)], categories=[{"id": 0, "name": "salient object"}])
+    assert stage_of(crowd.people[0].task()) == "verify"
+    assert [(mask.round, mask.bbox[0]) for mask in crowd.work().masks()] == [(0, 20), (1, 160)]
+
+
+def test_an_amodal_project_takes_no_drafts(cast, tmp_path):
+    with pytest.raises(InputError, match="Drafts are separate objects"):
+        draft(cast(workflow="amodal"), tmp_path, [thing()])
