@@ -143,6 +143,8 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
     # What was not the narrower thing may be the wider one, and two runs that named it differently now agree.
     refuted = questions.filter(stage="mark", category=source, outcome="refuted", state=Question.State.SETTLED)
     spotted = pairs.filter(status=Pair.Status.SPOTTED).exclude(sheet__status=Sheet.Status.SPOTTING)
+    # A survey's spots are compared when their image starts.
+    spotted = spotted.exclude(sheet__status=Sheet.Status.WAITING, sheet__surveyed__isnull=False)
     twice = spotted.filter(category=source, sheet__in=spotted.filter(category=target).values("sheet"))
     mark_again = {*refuted.values_list("sheet", flat=True), *twice.values_list("sheet", flat=True)}
     retire_questions(refuted)
@@ -171,7 +173,10 @@ def _merge_on(project: Project, sheet_ids: list[int], source: Category, target: 
         )
     as_imported = Pair.objects.filter(id__in=pair_ids, sheet__in=imported)
     as_imported.update(exhaustive=Q(sheet__in=still_complete) if still_complete else False)
-    post(project, advance(project, [pair.id for pair in kept.values() if pair.sheet_id not in imported]))
+    # Drafts are asked about when their image starts.
+    unstarted = Sheet.objects.filter(id__in=sheet_ids, status=Sheet.Status.WAITING).exclude(drafted="")
+    unasked = imported | set(unstarted.values_list("id", flat=True))
+    post(project, advance(project, [pair.id for pair in kept.values() if pair.sheet_id not in unasked]))
     refresh_sheets(project, set(sheet_ids) - imported)
 
 

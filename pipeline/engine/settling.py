@@ -95,8 +95,8 @@ def _sheets_that_may_change(
 def _asking_about_retired(project: Project, questions: Sequence[Question]) -> set[int]:
     if not project.vocabulary_changes:
         return set()
-    categories = Category.objects.filter(id__in={each.category_id for each in questions}, retired=True)
-    retired = set(categories.values_list("id", flat=True))
+    ids = {question.category_id for question in questions if question.category_id}
+    retired = set(Category.objects.filter(id__in=ids, retired=True).values_list("id", flat=True))
     return {question.sheet_id for question in questions if question.category_id in retired}
 
 

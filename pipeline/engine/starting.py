@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from annotation.models import Sheet
+from annotation.models import Pair, Sheet
 from pipeline import sql
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
 from pipeline.stages import HOLDING_STAGES, first_stage
+from pipeline.stages.pairs import advance
 
 
 def is_ready(project: Project) -> bool:
@@ -48,12 +49,14 @@ def start_images(project: Project) -> int:
 
 
 def start(project: Project, sheets: Sequence[Sheet]) -> bool:
-    """Open the first stage on locked sheets, and take up what a survey left. Says whether work follows."""
+    """Open the first stage on locked sheets, and take up drafts and survey spots. Says if work follows."""
     stage = first_stage(project)
     through = project.vocabulary_size() if stage.searches_vocabulary else 0
     newest = project.newest_category() if any(sheet.searched_through for sheet in sheets) else through
     searched = [sheet.id for sheet in sheets if 0 < newest <= sheet.searched_through]
     questions = stage.take_up(project, [sheet.id for sheet in sheets])
+    if drafted := [sheet.id for sheet in sheets if sheet.drafted and not sheet.imported]:
+        questions += advance(project, Pair.objects.filter(sheet__in=drafted).values_list("id", flat=True))
     for sheet in sheets:
         sheet.status = Sheet.Status.SPOTTING
         if sheet.id not in searched:

@@ -133,7 +133,8 @@ class Spotting(Stage[SpotView, SpotAnswer]):
 
     def _send_on(self, project: Project, searches: Sequence["_Search"]) -> list[Question]:
         found = self._found(project, [run for search in searches for run in search.runs])
-        agreed, witnesses = [], {}
+        agreed = []
+        witnesses: dict[tuple[int, int], int] = {}
         for search in searches:
             tally = Counter(category_id for run in search.runs for category_id in found[run.id])
             witnesses |= {(search.sheet.id, id): count for id, count in tally.items()}

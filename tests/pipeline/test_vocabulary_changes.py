@@ -176,3 +176,13 @@ def test_proposals_are_grouped_bounded_and_taken_up(monkeypatch):
     proposals.propose(first, "Puppy", LEFT)
     proposals.add(proposals.grouped(crowd.project)[0].first)
     assert not crowd.category("puppy").retired
+
+
+def test_merging_during_a_survey_opens_no_marking():
+    crowd = Cast(scenes=[{"dog": [LEFT], "puppy": [LEFT]}])
+    survey.begin(crowd.project, 1)
+    merge(crowd.work().project, crowd.category("puppy"), crowd.category("dog"))
+    crowd.check()
+    assert survey.results(crowd.project).found == {"dog": 1}
+    survey.finish(crowd.project)
+    assert crowd.work().masks().count() == 1
