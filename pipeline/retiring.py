@@ -30,11 +30,12 @@ def retire(project: Project, categories: QuerySet[Category]) -> int:
     if "spot" not in project.stage_names:
         raise InputError("Only a project of the lvis workflow can retire categories.")
     lock_dataset(project.pk)
-    going = project.vocabulary.filter(id__in=categories.values("id"))
-    ids = list(going.values_list("id", flat=True))
-    if len(ids) == project.vocabulary.count() > 0:
+    in_use = set(project.vocabulary.values_list("id", flat=True))
+    ids = in_use.intersection(categories.values_list("id", flat=True))
+    if ids and ids == in_use:
         raise InputError("That would leave workers no category to look for.")
-    going.update(retired=True)
+    for batch in in_batches(ids):
+        Category.objects.filter(id__in=batch).update(retired=True)
     Retirement.objects.bulk_create([Retirement(category_id=id) for id in ids], batch_size=300)
     _retire_gold(project)
     # Set ahead of the stored count, whose row is locked last, as workers' requests lock it.
