@@ -123,9 +123,9 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     )
     yield (
         "Pending instances that nobody is asked about",
-        instances.filter(~Exists(asked), status=Instance.Status.PENDING).exclude(
-            ~Q(pair__sheet__drafted=""), pair__sheet__status=Sheet.Status.WAITING
-        ),
+        instances.filter(
+            ~Exists(asked), status=Instance.Status.PENDING, pair__category__retired=False
+        ).exclude(~Q(pair__sheet__drafted=""), pair__sheet__status=Sheet.Status.WAITING),
     )
     yield "Negatives for a category spotted in the image", negatives.filter(spotted_there())
     ruled_out = questions.filter(

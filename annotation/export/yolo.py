@@ -40,7 +40,7 @@ class Yolo(Format):
         rows = [self._row(mask, size) for mask in masks if not mask.crowd]
         self.masks += len(rows)
         self.not_held["crowd regions left out"] += len(masks) - len(rows)
-        self.not_held["images written without their licence and credit"] += bool(
+        self.not_held["images whose licence and credit YOLO’s own files cannot hold"] += bool(
             image.licence or image.credit
         )
         self.not_held[f"images under {SHORTEST_SIDE} pixels a side, which ultralytics passes over"] += (

@@ -25,11 +25,17 @@ def rings_of(segmentation: Segmentation) -> list[Ring]:
 
 
 def one_ring(segmentation: Segmentation) -> Ring:
-    """The mask as a single flat ring, with a bridge of no width from its first part to each of the others."""
+    """The mask as a single flat ring, with a bridge of no width from its largest part to each other."""
     rings = rings_of(segmentation)
+    if len(rings) == 1:
+        return rings[0]
     # Parts that overlap would cancel out in one ring.
-    first, *others = bridged_rings(to_shapely(rings)) if len(rings) > 1 else rings
-    return first + [number for ring in others for number in (*first[:2], *ring, *ring[:2])]
+    parts = sorted(_polygons(to_shapely(rings)), key=lambda part: -part.area)
+    if not parts:
+        return rings[0]
+    largest, *others = map(_bridge, parts)
+    ring: Ring = (_with_detours(largest, others) if others else largest).ravel().tolist()
+    return ring
 
 
 def parts_of(segmentation: Segmentation) -> Parts:
@@ -68,17 +74,21 @@ def _points(ring: LinearRing) -> Points:
 
 
 def _bridge(polygon: Polygon) -> Points:
-    """Walk the outer ring, with a detour round each hole, wound the other way, from the nearest vertex."""
+    """Walk the outer ring, with a detour round each hole, wound the other way."""
     if not polygon.interiors:
         return _points(polygon.exterior)
     polygon = shapely.orient_polygons(polygon)
-    outer = _points(polygon.exterior)
+    return _with_detours(_points(polygon.exterior), list(map(_points, polygon.interiors)))
+
+
+def _with_detours(outer: Points, others: list[Points]) -> Points:
+    """Go out to each other ring and back by the shortest way, since some rasterisers draw the bridge."""
     vertices = shapely.STRtree(np.asarray(shapely.points(outer)))
     detours = []
-    for hole in map(_points, polygon.interiors):
-        nearest = np.asarray(vertices.nearest(shapely.points(hole)))
-        start = int(np.argmin(np.linalg.norm(outer[nearest] - hole, axis=1)))
-        detours.append((nearest[start], np.vstack([hole[start:], hole[: start + 1], outer[nearest[start]]])))
+    for ring in others:
+        nearest = np.asarray(vertices.nearest(shapely.points(ring)))
+        start = int(np.argmin(np.linalg.norm(outer[nearest] - ring, axis=1)))
+        detours.append((nearest[start], np.vstack([ring[start:], ring[: start + 1], outer[nearest[start]]])))
     places = np.concatenate([np.full(len(detour), vertex + 1) for vertex, detour in detours])
     return np.insert(outer, places, np.vstack([detour for _, detour in detours]), axis=0)
 

@@ -1,6 +1,7 @@
 """The list of commands, and how they fail."""
 
 import sys
+from collections.abc import Callable
 
 import msgspec
 import typer
@@ -20,12 +21,12 @@ from crowdmask.cli import (
 )
 
 app = typer.Typer(
-    help="Crowdsource segmentation datasets, from photos to LVIS, COCO, COCOA, panoptic and saliency files.",
+    help="Crowdsource segmentation datasets: LVIS, COCO, COCOA, panoptic, YOLO and saliency files.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
+COMMANDS: tuple[Callable[..., None], ...] = (
     demo.demo,
     serve.serve,
     projects.create,
@@ -40,7 +41,8 @@ for command in (
     projects.audit,
     people.invite,
     people.reset_password,
-):
+)
+for command in COMMANDS:
     app.command()(command)
 
 

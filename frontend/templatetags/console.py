@@ -17,6 +17,7 @@ register = template.Library()
 LEAD_LINKS = (
     ("project", "Overview", "overview"),
     ("images", "Images", "images"),
+    ("import", "Import", "upload"),
     ("duplicates", "Duplicates", "duplicates"),
     ("vocabulary", "Vocabulary", "vocabulary"),
     ("gold", "Gold", "gold"),
@@ -24,6 +25,8 @@ LEAD_LINKS = (
     ("flags", "Flagged tasks", "flags"),
     ("completion", "Amodal completion", "layers"),
     ("agreement", "Agreement", "agreement"),
+    ("releases", "Releases", "releases"),
+    ("scoring", "Scoring", "scoring"),
     ("export", "Export", "export"),
     ("settings", "Settings", "settings"),
 )

@@ -196,7 +196,7 @@ def _promote(job: Job) -> dict[str, Any]:
         )
     if by_lead or "box" in project.stage_names:
         # A crowd's spotting establishes no absence. A lead's does, and what stands out is what people box.
-        numbers = dict(project.categories.filter(merged_into=None).values_list("id", "number"))
+        numbers = dict(project.vocabulary.values_list("id", "number"))
         for id, sheet in sheets.items():
             found[id].absent |= {each for each, number in numbers.items() if number <= sheet.searched_through}
     for pair in Pair.objects.filter(sheet__in=sheets).exclude(status=Pair.Status.REFUTED):
@@ -215,8 +215,11 @@ def add_trusted(
     categories: Collection[int] = (),
 ) -> AddedGold:
     """`categories` are a file's, which a dry run has not added to the vocabulary."""
-    vocabulary = set(project.categories.filter(merged_into=None).values_list("id", flat=True))
+    vocabulary = set(project.vocabulary.values_list("id", flat=True))
     vocabulary |= set(categories)
+    for trusted in found.values():
+        trusted.objects = [each for each in trusted.objects if each.category in vocabulary]
+        trusted.absent, trusted.complete = trusted.absent & vocabulary, trusted.complete & vocabulary
     seen = {category for trusted in found.values() for category in trusted.by_category}
     seen |= set(project.gold.filter(stage="verify").values_list("question__category", flat=True).distinct())
     added = AddedGold()

@@ -51,7 +51,7 @@ def test_a_crowd_region_is_no_cover_and_all_that_is_lost_is_counted(dataset, she
         "crowd regions left out": 1,
         "images renamed, with no record of the name they were added under": 1,
         "images under 10 pixels a side, which ultralytics passes over": 1,
-        "images written without their licence and credit": 1,
+        "images whose licence and credit YOLO’s own files cannot hold": 1,
         "masks whose parts were joined by bridges of no width": 1,
     }
 

@@ -1,5 +1,6 @@
 """Every route, tried by every kind of visitor."""
 
+from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
@@ -9,8 +10,9 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from frontend import accounts
-from pipeline import jobs, projects, transfers
+from pipeline import jobs, projects, releases, scoring, transfers
 from pipeline.gold.sources import add_file
+from pipeline.scoring import Task
 from tests.frontend.samples import flag_a_mask, trusted_file
 from tests.pipeline.cast import Cast, Person
 
@@ -63,6 +65,13 @@ TABLE = {
     "agreement": {"GET": (*LEAD_PAGE[:-1], 404)},
     "export": {"GET": LEAD_PAGE},
     "settings": {"GET": LEAD_PAGE},
+    "import": {"GET": LEAD_PAGE},
+    "wordnet": {"GET": LEAD_PAGE},
+    "survey": {"GET": LEAD_PAGE},
+    "releases": {"GET": LEAD_PAGE},
+    "release": {"GET": LEAD_PAGE},
+    "scoring": {"GET": LEAD_PAGE},
+    "scores": {"GET": LEAD_PAGE},
     "api-work": {"GET": MEMBER_API, "POST": MEMBER_API},
     "api-task-image": {"GET": (401, 200, 404, 404, 404, 404)},
     "api-categories": {"GET": MEMBER_API},
@@ -108,6 +117,20 @@ TABLE = {
     "api-exports": {"GET": lead_api(), "POST": lead_api(400)},
     "api-download": {"GET": lead_api()},
     "api-job": {"GET": lead_api()},
+    "api-wordnet": {"GET": lead_api(400), "POST": lead_api(400)},
+    "api-retire": {"POST": lead_api(204), "DELETE": lead_api(204)},
+    "api-retired": {"GET": lead_api()},
+    "api-propose": {"POST": (401, 400, 404, 404, 404, 400)},
+    "api-proposals": {"GET": lead_api()},
+    "api-proposal": {"POST": lead_api(204), "DELETE": lead_api(204)},
+    "api-survey": {"GET": lead_api(), "POST": lead_api(400), "DELETE": lead_api(204)},
+    "api-survey-keep": {"POST": lead_api(400)},
+    "api-releases": {"GET": lead_api(), "POST": lead_api(202)},
+    "api-release": {"GET": lead_api()},
+    "api-release-datasheet": {"GET": lead_api()},
+    "api-release-archive": {"GET": lead_api()},
+    "api-scorings": {"GET": lead_api(), "POST": lead_api(415)},
+    "api-scoring": {"GET": lead_api()},
 }
 
 
@@ -135,11 +158,19 @@ def world(lead, tmp_path):
     invitation = project.invitations.create()
     accounts.create_token(lead, "script")
     job = transfers.start_export(project, "lvis", images=False, partial=False)
+    releases.start(project, formats=["lvis"])
     jobs.run_due()
+    scored = scoring.start_scoring(
+        project, BytesIO(b"[]"), name="none.json", release=1, split="train", task=Task.LVIS, iou=None
+    )
+    jobs.run_due()
+    image = project.images.get()
+    proposal = project.proposals.create(member=worker.member, name="fox", key="fox", image=image, x=1, y=1)
     users = (None, worker.user, removed.user, theirs.people[0].user, other_lead, lead)
     return SimpleNamespace(
         users=dict(zip(ROLES, users, strict=True)),
         other_project=theirs.project,
+        own_ids={"scores": {"job_id": scored.pk}, "api-scoring": {"job_id": scored.pk}},
         ids={
             "project_id": project.pk,
             "image_id": project.images.get().pk,
@@ -154,9 +185,17 @@ def world(lead, tmp_path):
             "stage": "verify",
             "job_id": job.pk,
             "token_id": lead.tokens.get().pk,
+            "number": 1,
+            "name": "lvis",
+            "proposal_id": proposal.pk,
             "secret": "not-a-real-link",
         },
     )
+
+
+def url_of(world, name, arguments, **others):
+    ids = world.ids | world.own_ids.get(name, {}) | others
+    return reverse(name, args=[ids[argument] for argument in arguments])
 
 
 def status(user, method, url):
@@ -180,7 +219,7 @@ def test_the_table_has_every_route_and_method():
 def test_each_role_gets_what_the_table_says(world):
     found = {}
     for name, _, arguments in routes():
-        url = reverse(name, args=[world.ids[argument] for argument in arguments])
+        url = url_of(world, name, arguments)
         found[name] = {
             method: tuple(status(user, method, url) for user in world.users.values())
             for method in TABLE[name]
@@ -189,10 +228,11 @@ def test_each_role_gets_what_the_table_says(world):
 
 
 def test_a_lead_cannot_reach_other_peoples_objects_through_their_own_project(world):
-    ids = world.ids | {"project_id": world.other_project.pk}
     found = {
         (name, method): status(
-            world.users["other lead"], method, reverse(name, args=[ids[a] for a in arguments])
+            world.users["other lead"],
+            method,
+            url_of(world, name, arguments, project_id=world.other_project.pk),
         )
         for name, _, arguments in routes()
         for method in TABLE[name]
