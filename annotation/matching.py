@@ -1,11 +1,14 @@
 """Finding what an annotation file's images and categories are in a dataset. Nothing ambiguous is guessed."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.errors import InputError
@@ -14,12 +17,15 @@ from annotation.formats.names import by_file_name, named
 from annotation.images import Source, sources_in
 from annotation.images.adding import take_photos
 from annotation.images.awaited import BATCH, add_awaited, folders_agree, name_key
+from annotation.images.storage import original_of
 from annotation.models import Dataset, Image
 from annotation.sources import clean_name
 from annotation.vocabulary import add_vocabulary, categories_for
 
 # A folder or a zip, or the files themselves.
 Photos = Path | Sequence[Source] | None
+# In grey levels of a fingerprint, on average.
+ENCODING_NOISE = 2
 
 
 @dataclass
@@ -84,18 +90,39 @@ def match(
 
 def photos_for(dataset: Dataset, file: AnnotationFile, given: Photos) -> Photos:
     """The photos that were given, or else the file's own."""
-    if given or file.format != "labelme":
-        return given or file.photos
+    photos = given or file.photos
+    if file.format != "labelme":
+        return photos
     # labelme encodes a photo again to embed it, so the dataset's copy has other bytes and would be doubled.
-    known = by_file_name(_namesakes(dataset, by_file_name(file.photos)))
+    sources = sources_in([photos]) if isinstance(photos, Path) else photos
+    known = by_file_name(_namesakes(dataset, by_file_name(sources)))
     return [
         photo
-        for photo in file.photos
-        if not any(
-            image.sha256 and folders_agree(image.name, photo.name)
-            for image in known.get(name_key(photo.name), [])
-        )
+        for photo in sources
+        if not any(_is_encoded_again(photo, image) for image in known.get(name_key(photo.name), []))
     ]
+
+
+def _is_encoded_again(photo: Source, image: Image) -> bool:
+    """A name alone does not tell: every batch from a camera may have its own 0001.jpg."""
+    from annotation.duplicates.fingerprints import fingerprint
+    from annotation.images.pixels import examine
+
+    if not image.sha256 or not folders_agree(image.name, photo.name):
+        return False
+    try:
+        data = photo.read()
+        if hashlib.sha256(data).hexdigest() == image.sha256:
+            return False
+        examined = examine(data)
+    except InputError:
+        # It is refused by name when it is added.
+        return False
+    if (examined.width, examined.height) != (image.width, image.height):
+        return False
+    with default_storage.open(original_of(image)) as original:
+        offered, kept = fingerprint(data), fingerprint(original.read())
+    return fmean(abs(one - other) for one, other in zip(offered, kept, strict=True)) <= ENCODING_NOISE
 
 
 def match_images(
