@@ -76,7 +76,9 @@ def merge(project: Project, source: Category, target: Category) -> None:
         raise InputError("Choose two different categories that are neither retired nor merged away.")
     project.categories.filter(Q(id=source.id) | Q(merged_into=source)).update(merged_into=target)
     target.synonyms = list(dict.fromkeys([*target.synonyms, source.name, *source.synonyms]))
-    target.save(update_fields=["synonyms"])
+    # The wider category is at least as common as either part.
+    target.frequency = max((each.frequency for each in live), key=["", "r", "c", "f"].index)
+    target.save(update_fields=["synonyms", "frequency"])
     for batch in in_batches(sheet_ids):
         _merge_on(project, batch, source, target)
     retire(
@@ -184,6 +186,8 @@ def _only_imported(sheet_ids: list[int], category_ids: list[int]) -> set[int]:
     """The sheets where all that is known of these categories came from a file, so that nobody is asked."""
     asked = Question.objects.filter(sheet=OuterRef("pk"), category__in=category_ids)
     seen = Pair.objects.filter(sheet=OuterRef("pk"), category__in=category_ids, instances=None)
+    # A file can say that a category is there, not exhaustively, and outline none of it.
+    seen = seen.exclude(status=Pair.Status.CONFIRMED)
     sheets = Sheet.objects.filter(~Exists(asked), ~Exists(seen), id__in=sheet_ids).exclude(imported="")
     return set(sheets.values_list("id", flat=True))
 

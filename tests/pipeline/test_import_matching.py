@@ -105,9 +105,58 @@ def test_a_merge_asks_nothing_about_imported_work(cast, tmp_path):
 @pytest.mark.parametrize("use", Use)
 def test_a_photo_that_labelme_embeds_does_not_double_the_projects_own(cast, tmp_path, use):
     project = cast().project
-    embedded = base64.b64encode((photos(tmp_path / "copy", "0.png") / "0.png").read_bytes()).decode()
+    with project.images.get().file.open() as file:
+        Image.open(file).convert("RGB").save(tmp_path / "copy", "JPEG")
+    embedded = base64.b64encode((tmp_path / "copy").read_bytes()).decode()
     shape = {"label": "dog", "shape_type": "polygon", "points": [[10, 10], [60, 10], [60, 60], [10, 60]]}
     page = {"imagePath": "0.png", "imageData": embedded, "imageWidth": WIDTH, "imageHeight": HEIGHT}
     (tmp_path / "0.json").write_text(json.dumps(page | {"shapes": [shape]}))
     added = add_annotations(project, tmp_path / "0.json", use)
     assert (added.format, added.images, added.refused, project.images.count()) == ("labelme", 1, [], 1)
+
+
+def labelled(folder, colour):
+    """A labelme file that embeds its photo as a JPEG, with the original in a folder beside it."""
+    (folder / "photos").mkdir(parents=True)
+    photo = Image.new("RGB", (WIDTH, HEIGHT), colour)
+    photo.save(folder / "photos" / "1.png")
+    photo.save(folder / "copy", "JPEG")
+    page = {"imagePath": "1.png", "imageData": base64.b64encode((folder / "copy").read_bytes()).decode()}
+    shape = {"label": "dog", "points": [[10, 10], [60, 10], [60, 60]]}
+    (folder / "1.json").write_text(json.dumps(page | {"shapes": [shape]}))
+    return folder / "1.json"
+
+
+def test_labelme_masks_stay_off_another_photo_of_the_same_name(cast, tmp_path):
+    project = cast().project
+    add_images(project, sources_in([photos(tmp_path / "other", "1.png")]))
+    file = labelled(tmp_path / "batch", "white")
+    assert add_annotations(project, file).photos_added == 1
+    assert not project.sheets.get(image__name="1.png").pairs.exists()
+    assert add_annotations(project, file).already_there == 1
+
+
+def test_labelme_imported_again_with_its_original_photos_is_not_doubled(cast, tmp_path):
+    project, file = cast().project, labelled(tmp_path, "white")
+    add_annotations(project, file)
+    again = add_annotations(project, file, photos=tmp_path / "photos")
+    assert (again.photos_added, again.images, again.already_there) == (0, 0, 1)
+
+
+def test_a_merge_keeps_the_commoner_frequency_and_asks_nothing_about_a_bare_flag(cast, tmp_path):
+    crowd = cast()
+    image = {"id": 1, "file_name": "far.jpg", "width": WIDTH, "height": HEIGHT, "neg_category_ids": []}
+    content = {
+        "images": [image | {"not_exhaustive_category_ids": [2]}],
+        "categories": [
+            {"id": 1, "name": "pug", "frequency": "r"},
+            {"id": 2, "name": "hound", "frequency": "f"},
+        ],
+        "annotations": [thing(1) | {"id": 1, "image_id": 1}],
+    }
+    (tmp_path / "lvis.json").write_text(json.dumps(content))
+    add_annotations(crowd.project, tmp_path / "lvis.json")
+    merge(crowd.project, crowd.category("hound"), crowd.category("pug"))
+    sheet = crowd.project.sheets.get(image__name="far.jpg")
+    assert (sheet.status, sheet.questions.count(), sheet.pairs.get().exhaustive) == ("finished", 0, False)
+    assert crowd.project.categories.get(name="pug").frequency == "f"
