@@ -1,12 +1,12 @@
 """Uploads and exports, as jobs. Their files wait in storage, which web and Celery processes share."""
 
 import shutil
-import time
 import uuid
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -24,6 +24,7 @@ from annotation.sources import clean_name
 from pipeline.importing import add_annotations
 from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project
+from pipeline.reporting import reporter
 from pipeline.uses import Use
 
 UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
@@ -59,7 +60,7 @@ def _read_upload(job: Job) -> dict[str, Any]:
             for number, upload in enumerate(job.arguments["files"])
             for source in _fetch(upload["file"], upload["name"], scratch / str(number))
         ]
-        outcome = add_images(job.project, sources, on_progress=_reporter(job))
+        outcome = add_images(job.project, sources, on_progress=partial(reporter(job), "Adding"))
     return {
         "added": outcome.added,
         "already_there": outcome.already_there,
@@ -126,8 +127,9 @@ def _read_annotations(job: Job) -> dict[str, Any]:
         for upload in files:
             _copy(upload["file"], scratch / upload["name"])
         file, photos = scratch / files[0]["name"], scratch / PHOTOS if len(files) > 1 else None
+        on_progress = partial(reporter(job), "Importing")
         try:
-            report = add_annotations(job.project, file, use, photos, _reporter(job), dry_run=dry_run)
+            report = add_annotations(job.project, file, use, photos, on_progress, dry_run=dry_run)
         except InputError as error:
             raise InputError(str(error).replace(file.name, job.arguments["name"])) from error
     listed = [cause[:LONGEST_REFUSAL] for cause in report.refused[:REFUSALS_LISTED]]
@@ -161,7 +163,7 @@ def _write_export(job: Job) -> dict[str, Any]:
             folder,
             images=options["images"],
             partial=options["partial"],
-            on_progress=_reporter(job),
+            on_progress=partial(reporter(job), "Writing"),
         )
         _zip(folder, archive)
         # A run that was killed may have left part of one.
@@ -186,19 +188,6 @@ def _scratch(job: Job) -> Iterator[Path]:
             yield Path(folder)
     finally:
         schedule(job.project, CLEAN_UP)
-
-
-def _reporter(job: Job) -> Callable[[int, int], None]:
-    """Records how far a job has come, once a second at most."""
-    reported = time.monotonic()
-
-    def report(done: int, total: int) -> None:
-        nonlocal reported
-        if time.monotonic() - reported >= 1:
-            Job.objects.filter(pk=job.pk).update(result={"done": done, "total": total})
-            reported = time.monotonic()
-
-    return report
 
 
 @handles(CLEAN_UP, routine=True)

@@ -23,9 +23,8 @@ from pipeline.releases.documents import markdown, spreadsheet
 from pipeline.releases.facts import Facts
 from pipeline.releases.moment import take_moment
 from pipeline.releases.splits import assign
+from pipeline.reporting import Progress
 
-# Gets the step that is under way, how much of it is done, and its total.
-Progress = Callable[[str, int, int], object]
 NO_IMAGES = "There is nothing to release: the project has no images."
 
 

@@ -1,6 +1,5 @@
 """Making a release, as a job. It takes its number only as it ends, so a failed one leaves no gap."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,9 +17,10 @@ from annotation.export.writing import format_named
 from annotation.models import lock_dataset
 from pipeline import jobs
 from pipeline.models import Job, Placement, Project, Release
-from pipeline.releases.building import NO_IMAGES, Progress, build, folder_of
+from pipeline.releases.building import NO_IMAGES, build, folder_of
 from pipeline.releases.reading import finished
 from pipeline.releases.splits import DEFAULT_SHARES, check_shares
+from pipeline.reporting import reporter
 
 RELEASE = "release"
 
@@ -64,7 +64,7 @@ def _make(job: Job) -> dict[str, Any]:
     # A build that another overtakes starts again, since its number, splits and changes follow from that one.
     while not (release := job.project.releases.filter(job=job.pk).first()):
         with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            _publish(*build(job, finished(job.project).first(), Path(scratch), _reporter(job)))
+            _publish(*build(job, finished(job.project).first(), Path(scratch), reporter(job)))
     kept = {release.ledger, *(each[part] for each in release.archives for part in ("shell", "gaps"))}
     _clear(job, kept)
     for failed in job.project.jobs.filter(kind=RELEASE, state=Job.State.FAILED):
@@ -95,17 +95,3 @@ def _clear(job: Job, kept: set[str]) -> None:
         for name in default_storage.listdir(folder_of(job))[1]:
             if (path := f"{folder_of(job)}/{name}") not in kept:
                 default_storage.delete(path)
-
-
-def _reporter(job: Job) -> Progress:
-    """Records how far the job has come, once a second at most."""
-    reported = 0.0
-
-    def report(step: str, done: int, total: int) -> None:
-        nonlocal reported
-        if time.monotonic() - reported >= 1:
-            running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING)
-            running.update(result={"step": step, "done": done, "total": total})
-            reported = time.monotonic()
-
-    return report
