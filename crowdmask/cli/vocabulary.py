@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -96,4 +97,4 @@ def _priced(cost: "Cost") -> str:
     return f"{count(cost.images, 'image')}, {count(cost.answers, 'answer')}, about {cost.hours:,g} hours"
 
 
-COMMANDS = [add_vocabulary, wordnet, survey]
+COMMANDS: list[Callable[..., None]] = [add_vocabulary, wordnet, survey]
