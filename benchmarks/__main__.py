@@ -5,11 +5,13 @@ from benchmarks.duplicates import duplicates
 from benchmarks.files import files
 from benchmarks.guards import guards
 from benchmarks.loop import loop
+from benchmarks.pages import pages
 from benchmarks.votes import votes
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(loop)
 app.command()(files)
+app.command()(pages)
 app.command()(votes)
 app.command()(guards)
 app.command()(browser)

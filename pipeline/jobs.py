@@ -22,7 +22,12 @@ log = logging.getLogger(__name__)
 HANDLERS: dict[str, Handler] = {}
 ROUTINE: set[str] = set()
 HANDLER_MODULES = (
+    "pipeline.agreement",
     "pipeline.amodal",
+    "pipeline.figures",
+    "pipeline.oversight",
+    "pipeline.pay",
+    "pipeline.report",
     "pipeline.sampling",
     "pipeline.projects",
     "pipeline.categories",

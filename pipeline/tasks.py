@@ -7,6 +7,7 @@ from celery import shared_task
 from pipeline import jobs
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
+from pipeline.ledger import post_answers
 from pipeline.models import Project, Question
 from pipeline.quality.routing import route_if_due
 
@@ -20,6 +21,7 @@ def sweep() -> None:
     for project in Project.objects.all():
         try:
             route_if_due(project)
+            post_answers(project)
             if project.questions.filter(state=Question.State.OPEN).exists():
                 unstick(project)
         except Exception:
@@ -38,6 +40,7 @@ def catch_up(project: Project) -> None:
     """What Celery would do for this project, done here and now."""
     expire_leases()
     route_if_due(project)
+    post_answers(project)
     jobs.run_due(project)
     unstick(project)
     jobs.run_due(project)

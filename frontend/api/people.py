@@ -1,5 +1,6 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -73,3 +74,6 @@ class OneMember(LeadView):
         """They lose all access. Their answers are kept."""
         projects.remove(get_object_or_404(self.project.members, pk=member_id))
         return Response(status=204)
+
+
+urlpatterns: list[URLPattern] = []

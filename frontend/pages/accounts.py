@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -142,3 +142,6 @@ def _account_page(
 
 def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:
     return render(request, "accounts/dead_link.html", {"advice": advice}, status=404)
+
+
+public: list[URLPattern] = []

@@ -3,6 +3,7 @@
 from django.db.models import Count
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
 
 from frontend.api.gold import doubtful_gold, gold_images, summary_of, unretired_gold
 from frontend.api.people import members_of
@@ -67,3 +68,6 @@ def revoke(request: HttpRequest, project: Project, member_id: int) -> Context:
     if job is None or job.state == Job.State.FAILED:
         return {"member": member, "job": job, "effect": revocation.preview(member), "asking": True}
     return {"member": member, "job": job, "effect": job.result}
+
+
+urlpatterns: list[URLPattern] = []

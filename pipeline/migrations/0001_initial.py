@@ -18,6 +18,39 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Member",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("lead", "Lead"), ("worker", "Worker")], default="worker", max_length=10
+                    ),
+                ),
+                ("active", models.BooleanField(default=True)),
+                ("works", models.BooleanField(default=True)),
+                ("cursors", models.JSONField(default=dict)),
+                ("routes", models.JSONField(default=dict)),
+                ("qualified", models.JSONField(default=list)),
+                ("gold_owed", models.JSONField(default=dict)),
+                ("revoked", models.BooleanField(default=False)),
+                ("joined_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Question",
             fields=[
                 (
@@ -54,6 +87,16 @@ class Migration(migrations.Migration):
                 ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("settled_at", models.DateTimeField(null=True)),
                 ("tallied", models.BooleanField(default=False)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="pipeline.member",
+                    ),
+                ),
                 (
                     "category",
                     models.ForeignKey(
@@ -101,39 +144,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="questions",
                         to="annotation.sheet",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Member",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[("lead", "Lead"), ("worker", "Worker")], default="worker", max_length=10
-                    ),
-                ),
-                ("active", models.BooleanField(default=True)),
-                ("works", models.BooleanField(default=True)),
-                ("cursors", models.JSONField(default=dict)),
-                ("routes", models.JSONField(default=dict)),
-                ("qualified", models.JSONField(default=list)),
-                ("gold_owed", models.JSONField(default=dict)),
-                ("revoked", models.BooleanField(default=False)),
-                ("joined_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -199,6 +209,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Account",
+            fields=[
+                ("answers", models.PositiveIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("earned", models.PositiveBigIntegerField(default=0)),
+                (
+                    "member",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="account",
+                        serialize=False,
+                        to="pipeline.member",
+                    ),
+                ),
+                ("last_answer", models.PositiveBigIntegerField(default=0)),
+                ("busy_until", models.DateTimeField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Pseudonym",
+            fields=[
+                (
+                    "member",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="pseudonym",
+                        serialize=False,
+                        to="pipeline.member",
+                    ),
+                ),
+                ("name", models.CharField(default=pipeline.models.releases.random_pseudonym, max_length=10)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -237,14 +286,6 @@ class Migration(migrations.Migration):
                 ("leased_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("expires_at", models.DateTimeField()),
                 (
-                    "question",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="assignments",
-                        to="pipeline.question",
-                    ),
-                ),
-                (
                     "member",
                     models.ForeignKey(
                         db_index=False,
@@ -253,34 +294,15 @@ class Migration(migrations.Migration):
                         to="pipeline.member",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Pseudonym",
-            fields=[
                 (
-                    "member",
-                    models.OneToOneField(
+                    "question",
+                    models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="pseudonym",
-                        serialize=False,
-                        to="pipeline.member",
+                        related_name="assignments",
+                        to="pipeline.question",
                     ),
                 ),
-                ("name", models.CharField(default=pipeline.models.releases.random_pseudonym, max_length=10)),
             ],
-        ),
-        migrations.AddField(
-            model_name="question",
-            name="author",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="pipeline.member",
-            ),
         ),
         migrations.CreateModel(
             name="Answer",
@@ -299,6 +321,15 @@ class Migration(migrations.Migration):
                 ("seconds", models.FloatField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="pipeline.member",
+                    ),
+                ),
+                (
                     "assignment",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
@@ -312,14 +343,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="answers",
                         to="pipeline.question",
-                    ),
-                ),
-                (
-                    "member",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="pipeline.member",
                     ),
                 ),
             ],
@@ -379,6 +402,66 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Hour",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("answers", models.PositiveIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("earned", models.PositiveBigIntegerField(default=0)),
+                ("stage", models.CharField(max_length=20)),
+                ("start", models.DateTimeField()),
+                ("gold", models.PositiveIntegerField(default=0)),
+                ("gold_right", models.PositiveIntegerField(default=0)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hours",
+                        to="pipeline.member",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hours",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Figure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("value", models.JSONField(null=True)),
+                ("counted_at", models.DateTimeField(null=True)),
+                ("good_until", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="figures",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Proposal",
             fields=[
                 (
@@ -419,6 +502,28 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="proposals",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rate",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("per_hour", models.PositiveBigIntegerField(default=0)),
+                ("per_answer", models.JSONField(default=dict)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rates",
                         to="pipeline.project",
                     ),
                 ),
@@ -584,6 +689,10 @@ class Migration(migrations.Migration):
             model_name="assignment",
             constraint=models.UniqueConstraint(fields=("member", "blocks"), name="one_turn_per_topic"),
         ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["member", "id"], name="answers_by_member"),
+        ),
         migrations.AddConstraint(
             model_name="answer",
             constraint=models.UniqueConstraint(
@@ -652,6 +761,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["state", "run_after"], name="jobs_due"),
+        ),
+        migrations.AddIndex(
+            model_name="hour",
+            index=models.Index(fields=["project", "start"], name="hours_in_order"),
+        ),
+        migrations.AddConstraint(
+            model_name="hour",
+            constraint=models.UniqueConstraint(fields=("member", "start", "stage"), name="one_row_per_hour"),
+        ),
+        migrations.AddConstraint(
+            model_name="figure",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_figure_per_name"),
         ),
         migrations.AddConstraint(
             model_name="proposal",

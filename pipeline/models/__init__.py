@@ -1,5 +1,7 @@
+from pipeline.models import oversight, pay, repeats
 from pipeline.models.crew import Member, Project
 from pipeline.models.jobs import Job
+from pipeline.models.ledger import Account, Figure, Hour, Rate
 from pipeline.models.proposals import Proposal
 from pipeline.models.quality import Gold, Standing
 from pipeline.models.queue import Answer, Assignment, Question
@@ -7,9 +9,12 @@ from pipeline.models.releases import Placement, Pseudonym, Release
 from pipeline.models.vocabulary import Retirement, Surveyed
 
 __all__ = [
+    "Account",
     "Answer",
     "Assignment",
+    "Figure",
     "Gold",
+    "Hour",
     "Job",
     "Member",
     "Placement",
@@ -17,8 +22,12 @@ __all__ = [
     "Proposal",
     "Pseudonym",
     "Question",
+    "Rate",
     "Release",
     "Retirement",
     "Standing",
     "Surveyed",
+    "oversight",
+    "pay",
+    "repeats",
 ]

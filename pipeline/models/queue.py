@@ -134,7 +134,7 @@ class Answer(models.Model):
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="answer")
     question = models.ForeignKey(Question, models.CASCADE, related_name="answers")
-    member = models.ForeignKey(Member, models.CASCADE, related_name="answers")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="answers", db_index=False)
     content = models.JSONField()
     # False for an answer that came too late to matter, was to gold, or is revoked. It is credited even so.
     counted = models.BooleanField()
@@ -151,3 +151,4 @@ class Answer(models.Model):
                 fields=["question", "member"], condition=Q(counted=True), name="one_counted_answer"
             )
         ]
+        indexes = [models.Index(fields=["member", "id"], name="answers_by_member")]

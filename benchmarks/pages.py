@@ -1,0 +1,2 @@
+def pages() -> None:
+    """Time every lead page at LVIS size."""

@@ -1,0 +1,77 @@
+"""Adding new answers to the running totals, each exactly once.
+
+A member's answers are saved one request at a time, so their ids only rise, and one id marks the place.
+"""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
+
+from pipeline import sql
+from pipeline.models import Account, Answer, Assignment, Hour, Member, Project
+
+AT_ONCE = 5000
+
+
+def post_answers(project: Project, members: QuerySet[Member] | None = None) -> None:
+    """Bring the totals of these members, or of all, up to date."""
+    new = Answer.objects.filter(member=OuterRef("pk"), id__gt=Coalesce(OuterRef("account__last_answer"), 0))
+    behind = (project.members.all() if members is None else members).filter(Exists(new))
+    for member_id in list(behind.values_list("id", flat=True)):
+        while _post(project, member_id) == AT_ONCE:
+            pass
+
+
+@transaction.atomic
+def _post(project: Project, member_id: int) -> int:
+    account, _ = Account.objects.select_for_update(no_key=True).get_or_create(member_id=member_id)
+    answers = list(
+        Answer.objects.filter(member=member_id, id__gt=account.last_answer)
+        .order_by("id")
+        .values_list(
+            "id",
+            "question__stage",
+            "seconds",
+            "right",
+            "assignment__purpose",
+            "assignment__leased_at",
+            "created_at",
+        )[:AT_ONCE]
+    )
+    if not answers:
+        return 0
+    rates = list(project.rates.order_by("-since", "-id"))
+    begun = Hour.objects.filter(member=member_id, start__gte=_hour_of(min(each[-1] for each in answers)))
+    hours = {(hour.stage, hour.start): hour for hour in begun}
+    for id, stage, claimed, right, purpose, leased_at, sent_at in answers:
+        seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
+        earned = next((rate.price(stage, seconds) for rate in rates if rate.since <= sent_at), 0)
+        start = _hour_of(sent_at)
+        if (stage, start) not in hours:
+            hours[stage, start] = Hour(project_id=project.pk, member_id=member_id, stage=stage, start=start)
+        hour = hours[stage, start]
+        for totals in (account, hour):
+            totals.answers += 1
+            totals.seconds += seconds
+            totals.earned += earned
+        if right is not None and purpose != Assignment.Purpose.TRAINING:
+            hour.gold += 1
+            hour.gold_right += right
+        account.last_answer = id
+    sql.save(list(hours.values()))
+    account.save()
+    return len(answers)
+
+
+def _credit(account: Account, claimed: float, leased_at: datetime, sent_at: datetime) -> float:
+    """The browser measures active time. Tasks held side by side cannot claim the same seconds twice."""
+    began = max(leased_at, account.busy_until or leased_at)
+    seconds = max(min(claimed, (sent_at - began).total_seconds()), 0)
+    account.busy_until = began + timedelta(seconds=seconds)
+    return seconds
+
+
+def _hour_of(time: datetime) -> datetime:
+    return time.replace(minute=0, second=0, microsecond=0)
