@@ -1,16 +1,16 @@
 """The answer loop: each request saves a 60-vertex polygon and gets the next task."""
 
 import os
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from benchmarks import services
+from benchmarks.database import execute, production
+from benchmarks.lead import Lead
 from benchmarks.load import Connection, Timings, drive
 from benchmarks.shapes import ring_around
-from crowdmask.cli.common import AsJson, report, start
+from crowdmask.cli.common import AsJson, report
 
 if TYPE_CHECKING:
     from pipeline.models import Project
@@ -48,7 +48,7 @@ class Workers:
         self.qualifying = False
         drive(url, tokens, self.step, 3)
         # Autovacuum does this within a minute of a table's first rows.
-        _execute("ANALYZE")
+        execute("ANALYZE")
 
 
 def _answer(task: Any) -> Any:
@@ -63,15 +63,9 @@ async def _empty(connection: Connection) -> None:
     await connection.request("GET", "/api/ping/")
 
 
-def _execute(statement: str) -> Any:
-    from django.db import connection
-
-    with connection.cursor() as cursor:
-        cursor.execute(statement)
-        return cursor.fetchall() if cursor.description else None
-
-
-def _measure(environment: dict[str, str], workers: int, questions: int, seconds: float) -> dict[str, Any]:
+def _measure(
+    environment: dict[str, str], workers: int, questions: int, seconds: float, dashboard: bool
+) -> dict[str, Any]:
     from benchmarks.backlog import add_gold, backlog, hire
     from pipeline.models import Answer
 
@@ -80,20 +74,24 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
     add_gold(project)
     tokens = hire(project, workers)
     for statement in ("CREATE EXTENSION pg_stat_statements", "VACUUM ANALYZE", "CHECKPOINT"):
-        _execute(statement)
+        execute(statement)
 
     typer.echo(f"Measuring with {workers} workers.", err=True)
     outliners = Workers(project.pk, "segment", 1)
     with services.crowdmask(environment) as server:
         outliners.warm_up(server.url, tokens, project)
         empty = answers = Timings(0, [])
-        statements = []
+        statements, watched = [], Timings(0, [])
+        lead = Lead(server.url, project)
         # Short turns, so that both rates see the same weather on a shared machine.
         for _ in range(TURNS):
             empty += drive(server.url, tokens, _empty, seconds / TURNS / 2)
-            _execute("SELECT pg_stat_statements_reset()")
+            execute("SELECT pg_stat_statements_reset()")
             answers += drive(server.url, tokens, outliners.step, seconds / TURNS)
-            statements += _execute(STATEMENTS)
+            statements += execute(STATEMENTS)
+            if dashboard:
+                with lead.watching(f"/projects/{project.pk}/"):
+                    watched += drive(server.url, tokens, outliners.step, seconds / TURNS)
 
     # PostgreSQL lists the checks that it runs by itself on foreign keys among the statements.
     sent = [(calls, query) for calls, query in statements if "FOR KEY SHARE OF x" not in query]
@@ -110,6 +108,7 @@ def _measure(environment: dict[str, str], workers: int, questions: int, seconds:
         "share_of_empty": round(answers.per_second / empty.per_second, 3),
         "answers": len(answers.durations),
         "gold_share": round(Answer.objects.filter(assignment__purpose="check").count() / len(stored), 3),
+        "dashboard_cost": round(1 - watched.per_second / answers.per_second, 3) if dashboard else None,
         "lost": len(set(outliners.acknowledged) - stored),
         "workers": workers,
         "open_questions": questions,
@@ -127,7 +126,7 @@ def _measure_galleries(
     outline_all(project)
     add_gold(project)
     tokens = hire(project, workers)
-    _execute("VACUUM ANALYZE")
+    execute("VACUUM ANALYZE")
     judges = Workers(project.pk, "verify", GALLERY)
     with services.crowdmask(environment) as server:
         judges.warm_up(server.url, tokens, project)
@@ -145,19 +144,12 @@ def loop(
     workers: Annotated[int, typer.Option(min=1)] = 16,
     questions: Annotated[int, typer.Option(min=1)] = 100_000,
     seconds: Annotated[float, typer.Option(min=1)] = 15,
+    dashboard: Annotated[bool, typer.Option(help="Also take turns with a lead's overview open.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Time the answer loop over HTTP, on `crowdmask serve` with PostgreSQL and Redis."""
-    with (
-        TemporaryDirectory() as home,
-        services.postgres(shared_preload_libraries="pg_stat_statements") as database,
-        services.redis() as redis,
-    ):
-        environment = services.environment_for(Path(home), DATABASE_URL=database, REDIS_URL=redis)
-        os.environ.clear()
-        os.environ.update(environment)
-        start()
-        result = _measure(environment, workers, questions, seconds)
+    with production(shared_preload_libraries="pg_stat_statements") as environment:
+        result = _measure(environment, workers, questions, seconds, dashboard)
         result |= _measure_galleries(environment, workers, questions, seconds)
     text = "\n".join(f"{name:<22} {value}" for name, value in result.items())
     report(result, text, as_json, ["Acknowledged answers were lost."] if result["lost"] else [])

@@ -68,24 +68,20 @@ def service(command: list[Any], log: Path, ready: str, **options: Any) -> Iterat
 
 
 @contextmanager
-def postgres(**settings: str) -> Iterator[str]:
-    """Yields the URL of an empty database."""
+def postgres(kept: Path | None = None, **settings: str) -> Iterator[str]:
+    """Yields the URL of an empty database, or of the one that an earlier run left in the folder `kept`."""
     programs = find_postgres()
     if programs is None:
         raise FileNotFoundError("PostgreSQL is not installed. `make tools` installs it.")
-    port, password = free_port(), secrets.token_hex(16)
+    port = int(settings.get("port") or free_port())
     with TemporaryDirectory(prefix="crowdmask-postgres-") as name:
-        folder = Path(name)
-        (folder / "password").write_text(password)
+        folder = kept or Path(name)
         options: dict[str, Any] = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
-            for path in (folder, folder / "password"):
-                shutil.chown(path, "postgres", "postgres")
-        initdb = "-D data -U postgres --pwfile password --auth scram-sha-256 --no-sync -E UTF8 --locale C"
-        subprocess.run(
-            [programs / "initdb", *initdb.split()], stdout=subprocess.DEVNULL, check=True, **options
-        )
+        if not (folder / "data").exists():
+            _make_cluster(programs, folder, options)
+        password = (folder / "password").read_text()
         settings |= {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
         command = [
             programs / "postgres",
@@ -95,6 +91,17 @@ def postgres(**settings: str) -> Iterator[str]:
         ]
         with service(command, folder / "log", "ready to accept connections", **options):
             yield f"postgres://postgres:{password}@127.0.0.1:{port}/postgres"
+
+
+def _make_cluster(programs: Path, folder: Path, options: dict[str, Any]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    (folder / "password").write_text(secrets.token_hex(16))
+    if "user" in options:
+        for path in (folder, folder / "password"):
+            shutil.chown(path, "postgres", "postgres")
+    initdb = "-D data -U postgres --pwfile password --auth scram-sha-256 --no-sync -E UTF8 --locale C"
+    subprocess.run([programs / "initdb", *initdb.split()], stdout=subprocess.DEVNULL, check=True, **options)
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from frontend.pages import (
 )
 
 in_project = [
+    *onboarding.urlpatterns,
     path("", projects.project, name="project"),
     path("work/", work.work, name="work"),
     path("images/", lead.images, name="images"),
@@ -46,7 +47,6 @@ in_project = [
     *marketplace.urlpatterns,
     *report.urlpatterns,
     *agreement.urlpatterns,
-    *onboarding.urlpatterns,
 ]
 
 urlpatterns = [
