@@ -28,7 +28,8 @@ def multiply(copies: int, categories: int, workers: int) -> None:
     # As in LVIS, a few categories are frequent and most are rare.
     execute(f"""
         CREATE TEMPORARY TABLE copy AS SELECT k,
-            floor({categories} * power(random(), 4))::int AS category, floor({workers} * random())::int AS member,
+            floor({categories} * power(random(), 4))::int AS category,
+            floor({workers} * random())::int AS member,
             interval '{DAYS} days' * (1 - k::float / {copies}) AS age
         FROM generate_series(1, {copies}) k
     """)

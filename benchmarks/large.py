@@ -4,6 +4,7 @@ Django must be set up first, on an empty PostgreSQL database.
 """
 
 import io
+from functools import partial
 from random import Random
 
 import typer
@@ -25,7 +26,7 @@ from pipeline.simulation.truth import Scene, TrueObject
 NAME = "large"
 WORKERS = 500
 # Objects in each of the images that are multiplied. They average LVIS's 12.
-OBJECTS = (4, 7, 9, 11, 12, 13, 15, 17, 19, 20)
+OBJECTS = (5, 8, 9, 11, 12, 13, 15, 17, 19, 20)
 NEGATIVES_PER_IMAGE = 12
 
 
@@ -50,7 +51,7 @@ def add_scenes(project: Project, objects: tuple[int, ...], seed: int) -> dict[in
     for number, count in enumerate(objects):
         photo, name = io.BytesIO(), f"{seed}-{number}.png"
         Picture.new("RGB", (WIDTH, HEIGHT), f"#{chance.getrandbits(24):06x}").save(photo, "PNG")
-        add_images(project, [Source(name, lambda data=photo.getvalue(): io.BytesIO(data))])  # type: ignore[misc]
+        add_images(project, [Source(name, partial(io.BytesIO, photo.getvalue()))])
         scene = scenes[project.images.get(name=name).pk] = Scene(name, WIDTH, HEIGHT)
         present = chance.sample(categories, 3)
         for at, place in enumerate(chance.sample(PLACES, count)):
@@ -63,7 +64,7 @@ def add_scenes(project: Project, objects: tuple[int, ...], seed: int) -> dict[in
 def _finished_sample() -> Project:
     project = create_project(NAME, rules="paper", simulated=True)
     # Fewer votes than the paper's make the 15 million answers of the whole. Negatives are added unasked.
-    configure(project, thresholds={"negative_target": 0, "verify_approvals": 3, "mark_workers": 3})
+    configure(project, thresholds={"negative_target": 0, "verify_approvals": 3})
     add_vocabulary(project, [Term(f"category {n}", definition="A thing.") for n in range(1, CATEGORIES + 1)])
     project.rates.create(per_hour=12_000_000)
     Crew(project, add_scenes(project, OBJECTS, 0), [CAREFUL] * 8, 0).finish()
@@ -85,10 +86,12 @@ def _add_up_hours() -> None:
     """What the sweep would have kept as the answers came."""
     execute("""
         DELETE FROM pipeline_hour; DELETE FROM pipeline_account;
-        INSERT INTO pipeline_hour (project_id, member_id, stage, start, answers, seconds, earned, gold, gold_right)
+        INSERT INTO pipeline_hour
+            (project_id, member_id, stage, start, answers, seconds, earned, gold, gold_right)
         SELECT q.project_id, a.member_id, q.stage, date_trunc('hour', a.created_at),
             count(*), sum(a.seconds), sum(a.seconds) * 12e6 / 3600, 0, 0
-        FROM pipeline_answer a JOIN pipeline_question q ON q.id = a.question_id GROUP BY 1, 2, 3, 4 ORDER BY 4;
+        FROM pipeline_answer a JOIN pipeline_question q ON q.id = a.question_id
+        GROUP BY 1, 2, 3, 4 ORDER BY 4;
         INSERT INTO pipeline_account (member_id, answers, seconds, earned, last_answer)
         SELECT h.member_id, sum(answers), sum(seconds), sum(earned),
             (SELECT max(id) FROM pipeline_answer a WHERE a.member_id = h.member_id)
