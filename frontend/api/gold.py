@@ -1,4 +1,4 @@
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct, to_builtins
@@ -6,13 +6,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import Image
+from annotation.models import Image, Sheet
 from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
 from frontend.api.images import ImageSerializer
 from frontend.api.jobs import JobSerializer
 from frontend.api.schema import struct_schema
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project
+from pipeline.oversight.queue import doubtful_gold
 from pipeline.stages import stages_of
 
 RETIRED = counts("Retired", "retired")
@@ -53,16 +54,13 @@ def unretired_gold(project: Project) -> QuerySet[Gold]:
     return project.gold.exclude(state=Gold.State.RETIRED)
 
 
-def doubtful_gold(project: Project) -> QuerySet[Gold]:
-    """Gold that reliable workers keep failing, or that a worker has flagged."""
-    doubted = unretired_gold(project).filter(Q(state=Gold.State.SUSPECT) | ~Q(flag=""))
-    return doubted.select_related("question__sheet__image", "question__category").order_by("pk")
-
-
 def gold_images(project: Project) -> QuerySet[Image]:
-    return project.images.filter(
-        Exists(unretired_gold(project).filter(question__sheet__image=OuterRef("pk")))
-    )
+    return Image.objects.filter(id__in=gold_sheets(project).values("image"))
+
+
+def gold_sheets(project: Project) -> QuerySet[Sheet]:
+    unretired = Gold.objects.filter(question__sheet=OuterRef("pk")).exclude(state=Gold.State.RETIRED)
+    return Sheet.objects.filter(Exists(unretired), replica__dataset=project, replica__name="gold")
 
 
 class DoubtfulGoldSerializer(serializers.ModelSerializer[Gold]):

@@ -81,6 +81,14 @@ def flagged_drawing(project: Project, question: Question) -> dict[str, Any]:
     return {"question": question, "stage": stage, "image": question.sheet.image, "layer": layer}
 
 
+def outlines(kind: str, label: str, words: str, *segmentations: Any) -> Layer:
+    return Layer(kind, label, words, [geometry.rings_of(each) for each in segmentations], [])
+
+
+def close_up(image: Image, layers: list[Layer]) -> dict[str, Any]:
+    return {"image": image, "layers": layers, "box": _box(image, layers)}
+
+
 def _layer(kind: str, label: str, words: str, content: object) -> Layer:
     found = list(_objects_in(content))
     shapes = [each["rings"] for each in found if "rings" in each]

@@ -3,12 +3,14 @@
 from django.db.models import Count
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import URLPattern
+from django.urls import path
 
 from frontend.api.gold import doubtful_gold, gold_images, summary_of, unretired_gold
 from frontend.api.people import members_of
 from frontend.pages.drawings import category_names, drawing
 from frontend.pages.lead import Context, lead_page, page_of
+from frontend.pages.precision import audit_sample
+from frontend.pages.queue import queue
 from pipeline import transfers
 from pipeline.gold import sources
 from pipeline.models import Job, Member, Project
@@ -70,4 +72,7 @@ def revoke(request: HttpRequest, project: Project, member_id: int) -> Context:
     return {"member": member, "job": job, "effect": job.result}
 
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("queue/", queue, name="queue"),
+    path("audit/", audit_sample, name="audit-sample"),
+]

@@ -51,6 +51,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Dismissal",
+            fields=[
+                (
+                    "instance",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="dismissal",
+                        serialize=False,
+                        to="annotation.instance",
+                    ),
+                ),
+                ("last_mask", models.PositiveBigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Question",
             fields=[
                 (
@@ -347,6 +363,29 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="PastStanding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stage", models.CharField(max_length=20)),
+                ("day", models.DateField()),
+                ("accuracy", models.FloatField()),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="past_standings",
+                        to="pipeline.member",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="question",
             name="project",
@@ -456,6 +495,78 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="figures",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Contest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stage", models.CharField(max_length=20)),
+                ("pause", models.PositiveIntegerField(null=True)),
+                ("words", models.CharField(max_length=500)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("upheld", "Upheld"), ("declined", "Declined")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("reply", models.CharField(blank=True, max_length=500)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contest",
+                        to="pipeline.assignment",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contests",
+                        to="pipeline.member",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contests",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditSample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveIntegerField()),
+                ("drawn_at", models.DateTimeField(null=True)),
+                ("population", models.PositiveIntegerField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_samples",
                         to="pipeline.project",
                     ),
                 ),
@@ -580,6 +691,8 @@ class Migration(migrations.Migration):
                 ("trusted", models.BooleanField(default=False)),
                 ("pause_reason", models.CharField(blank=True, max_length=500)),
                 ("paused_by_lead", models.BooleanField(default=False)),
+                ("pauses_lifted", models.PositiveIntegerField(db_default=0, default=0)),
+                ("latest_drawn", models.JSONField(default=list)),
                 ("unpublished", models.JSONField(null=True)),
                 (
                     "member",
@@ -614,6 +727,50 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="AuditedMask",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.PositiveIntegerField()),
+                ("category", models.CharField(max_length=200)),
+                ("segmentation", models.JSONField()),
+                ("good", models.BooleanField(null=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
+                    ),
+                ),
+                (
+                    "mask",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.mask",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="masks",
+                        to="pipeline.auditsample",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("sample", "place"), name="one_mask_per_place")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Gold",
@@ -701,6 +858,12 @@ class Migration(migrations.Migration):
                 name="one_counted_answer",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="paststanding",
+            constraint=models.UniqueConstraint(
+                fields=("member", "day", "stage"), name="one_standing_per_day"
+            ),
+        ),
         migrations.AddIndex(
             model_name="question",
             index=models.Index(
@@ -774,6 +937,18 @@ class Migration(migrations.Migration):
             model_name="figure",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_figure_per_name"),
         ),
+        migrations.AddIndex(
+            model_name="contest",
+            index=models.Index(
+                condition=models.Q(("state", "open")), fields=["project", "id"], name="open_contests"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contest",
+            constraint=models.UniqueConstraint(
+                fields=("member", "stage", "pause"), name="one_contest_per_pause"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="proposal",
             constraint=models.UniqueConstraint(
@@ -799,5 +974,15 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="gold",
             index=models.Index(fields=["project", "state"], name="gold_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="gold",
+            index=models.Index(
+                condition=models.Q(
+                    ("state", "suspect"), models.Q(("flag__gt", ""), ("state", "active")), _connector="OR"
+                ),
+                fields=["project", "question"],
+                name="doubted_gold",
+            ),
         ),
     ]

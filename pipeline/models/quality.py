@@ -3,8 +3,11 @@
 from django.db import models
 from django.db.models import Q
 
+from pipeline.models import appeals  # noqa: F401
 from pipeline.models.crew import Member, Project
 from pipeline.models.queue import Question
+
+DOUBTED = Q(state="suspect") | Q(state="active", flag__gt="")
 
 
 class Gold(models.Model):
@@ -44,6 +47,7 @@ class Gold(models.Model):
                 fields=["project", "stage", "shuffle"], condition=Q(state="active"), name="gold_to_serve"
             ),
             models.Index(fields=["project", "state"], name="gold_by_state"),
+            models.Index(fields=["project", "question"], condition=DOUBTED, name="doubted_gold"),
         ]
 
 
@@ -61,8 +65,25 @@ class Standing(models.Model):
     # What the worker is told. Empty unless they are paused.
     pause_reason = models.CharField(max_length=500, blank=True)
     paused_by_lead = models.BooleanField(default=False)
+    pauses_lifted = models.PositiveIntegerField(default=0, db_default=0)
+    # At a stage where they draw, the ids of their latest answers, so that no page searches for them.
+    latest_drawn = models.JSONField(default=list)
     # The route that follows, until it has been copied to the member.
     unpublished = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "stage"], name="one_standing_per_stage")]
+
+
+class PastStanding(models.Model):
+    """The accuracy with which a standing ended one day, in UTC."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="past_standings", db_index=False)
+    stage = models.CharField(max_length=20)
+    day = models.DateField()
+    accuracy = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["member", "day", "stage"], name="one_standing_per_day")
+        ]

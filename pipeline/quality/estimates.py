@@ -54,7 +54,7 @@ def judge(tally: Tally, pool: Pool, bar: Bar, gold_share: float = 0.05) -> Judge
 
     gold = tally.gold_easy + tally.gold_hard
     accuracy = gold.shrunk((pool.right_on_easy + pool.right_on_hard) / 2, PRIOR_ANSWERS)
-    low, high = _interval(accuracy, gold.trials + PRIOR_ANSWERS)
+    low, high = wilson_interval(accuracy, gold.trials + PRIOR_ANSWERS)
 
     doubt = _doubt(tally, bar)
     suspect = _is_hasty(tally) or _is_coarse(tally, pool) or _disagrees(tally) or tally.overlooked >= 3
@@ -81,7 +81,7 @@ def _weights(right_on_easy: float, right_on_hard: float) -> tuple[float, float]:
     return min(max(easy, 0), MOST_WEIGHT), max(min(hard, 0), -MOST_WEIGHT)
 
 
-def _interval(mean: float, trials: float, z: float = 1.645) -> tuple[float, float]:
+def wilson_interval(mean: float, trials: float, z: float = 1.645) -> tuple[float, float]:
     """Wilson's score interval, at 90% unless told otherwise."""
     spread = z * z / trials
     half = math.sqrt(spread * mean * (1 - mean) + spread * spread / 4)
@@ -118,7 +118,7 @@ def _disagrees(tally: Tally) -> bool:
 
 
 def _surely_under(rate: Rate, limit: float) -> bool:
-    return rate.trials >= 15 and _interval(rate.hits / rate.trials, rate.trials, z=2.5)[1] < limit
+    return rate.trials >= 15 and wilson_interval(rate.hits / rate.trials, rate.trials, z=2.5)[1] < limit
 
 
 def _pause_reason(tally: Tally, doubt: float) -> str | None:

@@ -6,11 +6,13 @@ from typing import Any
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from pipeline import jobs, sql
 from pipeline.engine.leases import release
 from pipeline.gold.pool import note_results
 from pipeline.models import Assignment, Job, Member, Project, Question, Standing
+from pipeline.models.quality import PastStanding
 from pipeline.quality.estimates import Pool, Tally, chance_easy, judge
 from pipeline.quality.routes import Route
 from pipeline.stages import STAGES
@@ -19,6 +21,8 @@ from pipeline.stages.votes import votes_on
 
 ROUTE = "route"
 AT_ONCE = 2000
+DRAWING_STAGES = [stage.judges[0] for stage in STAGES.values() if stage.judges]
+LATEST_DRAWN = 100
 
 Who = tuple[int, str]
 
@@ -89,6 +93,20 @@ class Book:
             if standing.unpublished or route != published[member_id].get(stage):
                 standing.unpublished = route
         sql.save([self.standings[who] for who in self.tallies])
+        self._note_the_day()
+
+    def _note_the_day(self) -> None:
+        today = timezone.now().date()
+        points = [
+            PastStanding(member_id=each.member_id, stage=each.stage, day=today, accuracy=each.accuracy or 0)
+            for each in (self.standings[who] for who in self.tallies)
+        ]
+        PastStanding.objects.bulk_create(
+            points,
+            update_conflicts=True,
+            update_fields=["accuracy"],
+            unique_fields=["member", "day", "stage"],
+        )
 
     def _pool(self, stage: str) -> Pool:
         working = (who for who, each in self.standings.items() if who[1] == stage and not each.pause_reason)
@@ -178,6 +196,9 @@ def _tally_votes(book: Book, stage: AnyStage, questions: list[Question]) -> None
         for vote in votes[question.id]:
             tally = book.tally(vote.member_id, stage.name)
             tally.add_pace(vote.seconds, stage.vertices(vote.answer), stage.bar)
+            if stage.name in DRAWING_STAGES:
+                standing = book.standings[vote.member_id, stage.name]
+                standing.latest_drawn = [*standing.latest_drawn, vote.id][-LATEST_DRAWN:]
             # A lone vote agrees with nobody but itself.
             if (easy := stage.is_easy(vote.answer)) is not None and len(votes[question.id]) > 1:
                 tally.add_agreement(easy, chance)

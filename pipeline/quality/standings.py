@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from msgspec import Struct
 
 from annotation.errors import InputError
-from pipeline.models import Answer, Member, Standing
+from pipeline.models import Answer, Assignment, Member, Standing
+from pipeline.models.appeals import Contest
 from pipeline.quality.estimates import Tally
 from pipeline.quality.routes import pause_reason
 from pipeline.quality.routing import Book, publish
@@ -69,7 +70,9 @@ def standings_of(member: Member) -> list[StandingReport]:
 
 def failed_gold(member: Member, stage: str) -> QuerySet[Answer]:
     """The gold that they got wrong, newest first, each with its question's gold, image and category."""
-    wrong = member.answers.filter(question__stage=stage, right=False).exclude(assignment__purpose="training")
+    # Through the index of their gold, which is small however much they have worked.
+    gold = member.assignments.exclude(purpose=Assignment.Purpose.WORK).exclude(purpose="training")
+    wrong = Answer.objects.filter(assignment__in=gold, question__stage=stage, right=False)
     return wrong.select_related("question__gold", "question__sheet__image", "question__category").order_by(
         "-id"
     )
@@ -88,6 +91,9 @@ def lift(member: Member, stage: str) -> None:
     with _changing(member, stage) as (standing, tally):
         if standing.pause_reason:
             tally.pardon()
+            contests = member.contests.filter(stage=stage, pause=standing.pauses_lifted)
+            contests.filter(state=Contest.State.OPEN).update(state=Contest.State.UPHELD)
+            standing.pauses_lifted += 1
         standing.pause_reason, standing.paused_by_lead = "", False
 
 

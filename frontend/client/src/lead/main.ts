@@ -1,5 +1,6 @@
 import { submit } from "./forms";
 import { keepFresh } from "./live";
+import { pressByKey } from "./shortcuts";
 import { toast } from "./toast";
 import { startUploader } from "./upload";
 
@@ -35,5 +36,7 @@ if (people) {
 
 const uploader = document.querySelector<HTMLElement>("[data-upload]");
 if (uploader) startUploader(uploader);
+
+document.addEventListener("keydown", pressByKey);
 
 keepFresh();

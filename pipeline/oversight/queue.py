@@ -1,0 +1,57 @@
+"""Everything that waits for a lead's decision."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.models import Instance, Mask
+from pipeline.flags import flagged
+from pipeline.models import Gold, Project
+from pipeline.models.appeals import Contest, Dismissal
+from pipeline.models.quality import DOUBTED
+
+MOST_COUNTED = 1000
+
+
+def open_contests(project: Project) -> QuerySet[Contest]:
+    contests = project.contests.filter(state=Contest.State.OPEN)
+    return contests.select_related("member__user", "member__project", "assignment__question").order_by("id")
+
+
+def failed_objects(project: Project) -> QuerySet[Instance]:
+    """Those that got no accepted mask in any round, and that no lead has dismissed since."""
+    redrawn = Mask.objects.filter(instance=OuterRef("instance"), id__gt=OuterRef("last_mask"))
+    dismissed = Dismissal.objects.filter(~Exists(redrawn), instance=OuterRef("pk"))
+    failed = Instance.objects.filter(
+        ~Exists(dismissed),
+        status=Instance.Status.FAILED,
+        pair__sheet__replica=project.replica,
+        pair__category__retired=False,
+    )
+    return failed.select_related("pair__sheet__image", "pair__category").order_by("id")
+
+
+def doubtful_gold(project: Project) -> QuerySet[Gold]:
+    """Gold that reliable workers keep failing, or that a worker has flagged."""
+    doubted = project.gold.filter(DOUBTED)
+    return doubted.select_related("question__sheet__image", "question__category").order_by("pk")
+
+
+def waiting(project: Project) -> dict[str, QuerySet[Any]]:
+    """By kind, the most pressing first."""
+    return {
+        "contests": open_contests(project),
+        "flags": flagged(project),
+        "gold": doubtful_gold(project),
+        "failed": failed_objects(project),
+    }
+
+
+def sizes(project: Project) -> dict[str, int]:
+    """By kind, counting no further than `MOST_COUNTED` of each."""
+    return {kind: rows.order_by()[:MOST_COUNTED].count() for kind, rows in waiting(project).items()}
+
+
+def size(project: Project) -> int:
+    """At `MOST_COUNTED`, there may be more."""
+    return min(sum(sizes(project).values()), MOST_COUNTED)
