@@ -1,1 +1,5 @@
-"""Jobs."""
+"""A lead's view of the work, and their word on it. Importing this registers its jobs."""
+
+from pipeline.oversight import precision, previews
+
+__all__ = ["precision", "previews"]
