@@ -1,4 +1,5 @@
 import uuid
+from decimal import Decimal
 
 import django.db.models.deletion
 import django.utils.timezone
@@ -48,6 +49,20 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditSample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveIntegerField()),
+                ("drawn_at", models.DateTimeField(null=True)),
+                ("population", models.PositiveIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -264,6 +279,32 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Advance",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("submission", models.CharField(max_length=200)),
+                ("participant", models.CharField(max_length=200)),
+                ("study", models.CharField(max_length=200)),
+                ("amount", models.PositiveBigIntegerField()),
+                ("earned_before", models.PositiveBigIntegerField()),
+                ("earned_until", models.PositiveBigIntegerField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="advances",
+                        to="pipeline.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -318,6 +359,82 @@ class Migration(migrations.Migration):
                         to="pipeline.question",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditedMask",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.PositiveIntegerField()),
+                ("category", models.CharField(max_length=200)),
+                ("segmentation", models.JSONField()),
+                ("good", models.BooleanField(null=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
+                    ),
+                ),
+                (
+                    "mask",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.mask",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="masks",
+                        to="pipeline.auditsample",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gold",
+            fields=[
+                (
+                    "question",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="gold",
+                        serialize=False,
+                        to="pipeline.question",
+                    ),
+                ),
+                ("stage", models.CharField(max_length=20)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("file", "File"), ("lead", "Lead"), ("promoted", "Promoted")], max_length=10
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("active", "Active"), ("suspect", "Suspect"), ("retired", "Retired")],
+                        default="active",
+                        max_length=10,
+                    ),
+                ),
+                ("view", models.JSONField()),
+                ("solution", models.JSONField()),
+                ("key", models.JSONField()),
+                ("shuffle", models.FloatField()),
+                ("passed", models.PositiveIntegerField(default=0)),
+                ("failed", models.PositiveIntegerField(default=0)),
+                ("flag", models.CharField(blank=True, max_length=500)),
             ],
         ),
         migrations.CreateModel(
@@ -384,6 +501,97 @@ class Migration(migrations.Migration):
                         to="pipeline.member",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Payout",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("key", models.CharField(max_length=100)),
+                ("total", models.PositiveBigIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payouts",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Payment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("amount", models.PositiveBigIntegerField()),
+                (
+                    "advance",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payments",
+                        to="pipeline.advance",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payments",
+                        to="pipeline.member",
+                    ),
+                ),
+                (
+                    "payout",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payments",
+                        to="pipeline.payout",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Terms",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="terms",
+                        serialize=False,
+                        to="pipeline.project",
+                    ),
+                ),
+                ("currency", models.CharField(default="USD", max_length=3)),
+                ("budget", models.PositiveBigIntegerField(null=True)),
+                ("wage_floor", models.PositiveBigIntegerField(default=8000000)),
+                ("fee_percent", models.DecimalField(decimal_places=2, default=Decimal("0"), max_digits=5)),
+                ("negatives_held", models.BooleanField(default=False)),
             ],
         ),
         migrations.AddField(
@@ -550,27 +758,14 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="AuditSample",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("size", models.PositiveIntegerField()),
-                ("drawn_at", models.DateTimeField(null=True)),
-                ("population", models.PositiveIntegerField(null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="audit_samples",
-                        to="pipeline.project",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="auditsample",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="audit_samples",
+                to="pipeline.project",
+            ),
         ),
         migrations.CreateModel(
             name="Act",
@@ -788,95 +983,23 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="AuditedMask",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("place", models.PositiveIntegerField()),
-                ("category", models.CharField(max_length=200)),
-                ("segmentation", models.JSONField()),
-                ("good", models.BooleanField(null=True)),
-                (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
-                    ),
-                ),
-                (
-                    "mask",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="annotation.mask",
-                    ),
-                ),
-                (
-                    "sample",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="masks",
-                        to="pipeline.auditsample",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("sample", "place"), name="one_mask_per_place")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="advance",
+            constraint=models.UniqueConstraint(fields=("member", "submission"), name="one_advance_each"),
         ),
-        migrations.CreateModel(
-            name="Gold",
-            fields=[
-                (
-                    "question",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="gold",
-                        serialize=False,
-                        to="pipeline.question",
-                    ),
-                ),
-                ("stage", models.CharField(max_length=20)),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[("file", "File"), ("lead", "Lead"), ("promoted", "Promoted")], max_length=10
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("active", "Active"), ("suspect", "Suspect"), ("retired", "Retired")],
-                        default="active",
-                        max_length=10,
-                    ),
-                ),
-                ("view", models.JSONField()),
-                ("solution", models.JSONField()),
-                ("key", models.JSONField()),
-                ("shuffle", models.FloatField()),
-                ("passed", models.PositiveIntegerField(default=0)),
-                ("failed", models.PositiveIntegerField(default=0)),
-                ("flag", models.CharField(blank=True, max_length=500)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="gold",
-                        to="pipeline.project",
-                    ),
-                ),
-            ],
+        migrations.AddConstraint(
+            model_name="auditedmask",
+            constraint=models.UniqueConstraint(fields=("sample", "place"), name="one_mask_per_place"),
+        ),
+        migrations.AddField(
+            model_name="gold",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="gold",
+                to="pipeline.project",
+            ),
         ),
         migrations.AddIndex(
             model_name="assignment",
@@ -976,6 +1099,14 @@ class Migration(migrations.Migration):
                 ),
                 name="settled_with_an_outcome",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="payout",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_payout_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="payout",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_payout_per_key"),
         ),
         migrations.AddConstraint(
             model_name="member",

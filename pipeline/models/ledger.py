@@ -3,6 +3,8 @@
 Money is in millionths of the project's currency.
 """
 
+from collections.abc import Mapping
+
 from django.db import models
 from django.utils import timezone
 
@@ -20,6 +22,10 @@ class Rate(models.Model):
 
     def price(self, stage: str, seconds: float) -> int:
         return round(self.per_hour * seconds / 3600) + int(self.per_answer.get(stage, 0))
+
+    def total(self, answers_by_stage: Mapping[str, float], seconds: float) -> float:
+        by_answer: float = sum(self.per_answer.get(stage, 0) * n for stage, n in answers_by_stage.items())
+        return self.per_hour * seconds / 3600 + by_answer
 
 
 class Totals(models.Model):

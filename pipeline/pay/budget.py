@@ -1,0 +1,117 @@
+"""The budget: new work is opened only while enough would remain to finish all that is begun."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import BigIntegerField, F, Q, Sum
+from django.db.models.functions import Coalesce, Greatest
+from django.utils import timezone
+
+from annotation.errors import InputError
+from pipeline.models import Account, Project, Question, Rate
+from pipeline.models.pay import Advance, Terms
+from pipeline.pay.estimates import Work, answer_price, image_price, work_so_far
+from pipeline.pay.money import in_words
+from pipeline.pay.rates import rate_of, terms_of
+from pipeline.stages import HOLDING_STAGES
+
+# An image's cost varies by about as much as its mean. This many standard deviations are kept in hand.
+CAUTION = 5
+# A find among the negatives has to be outlined, so each is reckoned at this many times its votes.
+NEGATIVE_CAUTION = 2
+# Training is set aside for those who joined or worked this recently.
+PRESENT = timedelta(days=1)
+
+
+def spent(project: Project) -> int:
+    """Earnings, base rewards beyond them, and the fee on both, whether or not they are paid out yet."""
+    earned = Account.objects.filter(member__project=project).aggregate(sum=Sum("earned"))["sum"] or 0
+    until = Coalesce("earned_until", "member__account__earned", 0, output_field=BigIntegerField())
+    unearned = Greatest(F("amount") + F("earned_before") - until, 0, output_field=BigIntegerField())
+    rewards = Advance.objects.filter(member__project=project).aggregate(sum=Sum(unearned))["sum"] or 0
+    return terms_of(project).with_fee(earned + rewards)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Where a budget stands. Every amount includes fees."""
+
+    terms: Terms
+    left: int
+    per_image: int
+    per_negative: int
+    begun: int
+    # For open questions about negatives, and the training that the crew has still to do.
+    promised: int
+
+    def needed(self, images: int = 0) -> int:
+        """To finish what is begun, and this many more images."""
+        count = self.begun + images
+        return self.promised + round(self.per_image * (count + CAUTION * math.sqrt(count)))
+
+    def images(self, wanted: int) -> int:
+        return next((n for n in range(wanted, 0, -1) if self.needed(n) <= self.left), 0)
+
+    def negatives(self, wanted: int) -> int:
+        spare = self.left - max(self.needed(), self.promised + self.per_image)
+        return 0 if spare < 0 else min(wanted, spare // self.per_negative if self.per_negative else wanted)
+
+
+def outlook(project: Project) -> Outlook | None:
+    """None without a budget."""
+    terms = terms_of(project)
+    if terms.budget is None:
+        return None
+    rate, work = rate_of(project), work_so_far(project)
+    # Counted before the spending is read, so that work which ends in between is not missed by both.
+    unsettled = project.questions.filter(state__in=Question.UNSETTLED, for_leads=False)
+    begun = unsettled.filter(stage__in=HOLDING_STAGES).values("sheet").distinct().count()
+    negative = NEGATIVE_CAUTION * project.rules.negative_votes * answer_price(rate, work, "negative")
+    promised = negative * unsettled.filter(stage="negative").count() + _training(project, rate, work)
+    return Outlook(
+        terms=terms,
+        left=terms.budget - spent(project),
+        per_image=terms.with_fee(image_price(project, rate, work)),
+        per_negative=terms.with_fee(negative),
+        begun=begun,
+        promised=terms.with_fee(promised),
+    )
+
+
+def _training(project: Project, rate: Rate, work: Work) -> float:
+    since = timezone.now() - PRESENT
+    present = project.crew.filter(Q(joined_at__gte=since) | Q(account__busy_until__gte=since))
+    prices = {stage: answer_price(rate, work, stage) for stage in project.gold_stages}
+    return (project.rules.training + project.rules.qualifying) * sum(
+        price
+        for qualified in present.values_list("qualified", flat=True)
+        for stage, price in prices.items()
+        if stage not in qualified
+    )
+
+
+def budget_note(project: Project) -> str | None:
+    """For the lead, when the budget holds work back."""
+    now = outlook(project)
+    if now is None:
+        return None
+    if not now.images(1) and project.waiting_sheets.exists():
+        lacking = in_words(now.needed(1) - now.left, now.terms.currency)
+        return (
+            "The budget is holding images back, so that those begun can be finished. "
+            f"Raise it by more than {lacking} to start another."
+        )
+    if now.terms.negatives_held and not now.negatives(1):
+        return "The budget is holding back the search for negative images. Raise it to go on."
+    return None
+
+
+def require_budget(project: Project, *, cost: int = 0, images: int = 0) -> None:
+    """Refuse an order for work at this cost, or on this many whole images, if the budget lacks room."""
+    now = outlook(project)
+    if now and (lacking := now.needed(images) + cost - now.left) > 0:
+        raise InputError(
+            f"The budget is {in_words(lacking, now.terms.currency)} short of what this work may cost. "
+            "Raise it, or choose fewer images."
+        )
