@@ -1,3 +1,51 @@
-from django.urls import URLPattern
+import msgspec
+from django.http import Http404, HttpResponse
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-urlpatterns: list[URLPattern] = []
+from frontend.api.base import FileView, LeadView, Serializer
+from frontend.api.jobs import JobSerializer
+from pipeline import report as reports
+
+
+class KeptReportSerializer(Serializer):
+    report = serializers.DictField(allow_null=True, help_text="As `crowdmask report --json` prints it.")
+    at = serializers.DateTimeField(allow_null=True, help_text="The moment that it shows.")
+    job = JobSerializer(allow_null=True, help_text="A newer report that is under way, or has failed.")
+
+
+@extend_schema(tags=["Report"])
+class LatestReport(LeadView):
+    @extend_schema(summary="Read the last dataset report", responses=KeptReportSerializer)
+    def get(self, request: Request) -> Response:
+        job = reports.unfinished(self.project)
+        report, at = reports.latest(self.project) or (None, None)
+        return Response(
+            KeptReportSerializer({"report": msgspec.to_builtins(report), "at": at, "job": job}).data
+        )
+
+    @extend_schema(summary="Make a new dataset report", request=None, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        return Response(JobSerializer(reports.start(self.project)).data, status=202)
+
+
+@extend_schema(tags=["Report"])
+class ReportFile(FileView):
+    @extend_schema(summary="Download the last dataset report", responses={(200, "text/html"): bytes})
+    def get(self, request: Request) -> HttpResponse:
+        if not (kept := reports.latest(self.project)):
+            raise Http404("No report has been made yet.")
+        name = f"{slugify(self.project.name, allow_unicode=True) or 'dataset'}-report.html"
+        content = reports.html(kept.report, f"Dataset report of {kept.at:%Y-%m-%d, %H:%M} UTC")
+        return HttpResponse(content, headers={"Content-Disposition": content_disposition_header(True, name)})
+
+
+urlpatterns = [
+    path("report/", LatestReport.as_view(), name="api-report"),
+    path("report/file/", ReportFile.as_view(), name="api-report-file"),
+]

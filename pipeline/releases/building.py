@@ -23,6 +23,8 @@ from pipeline.releases.documents import markdown, spreadsheet
 from pipeline.releases.facts import Facts
 from pipeline.releases.moment import take_moment
 from pipeline.releases.splits import assign
+from pipeline.report import html
+from pipeline.report.survey import Survey
 from pipeline.reporting import Progress
 
 NO_IMAGES = "There is nothing to release: the project has no images."
@@ -49,8 +51,9 @@ def build(
         placed = moment.placed()
         splits = assign(moment.candidates(), placed, options["shares"], moment.project.seed)
         before = {each.id: each.split for each in placed}
+        survey = Survey(moment, moment.project.seed)
         with (scratch / "ledger").open("wb") as ledger:
-            census = take_census(moment, splits, ledger, step("Counting"))
+            census = take_census(moment, splits, ledger, survey, step("Counting"))
         changed = _write_changes(previous, before, scratch)
         manifests, photos = {}, {}
         for format in options["formats"]:
@@ -64,6 +67,7 @@ def build(
             )
         facts = Facts(number, moment, census, options["shares"], changed, manifests)
         sections = [section(facts) for section in datasheet.SECTIONS]
+    document = html(survey.finish(report), f"Dataset report of release {number}")
 
     # Another run of this job may still be alive, so each run stores under names of its own.
     prefix = f"{folder_of(job)}/{uuid.uuid4().hex[:12]}"
@@ -89,6 +93,7 @@ def build(
         _write_credits(folder / "CREDITS.csv", photos[format], census, splits)
         shutil.copy(scratch / "CHANGES.csv", folder)
         (folder / "DATASHEET.md").write_bytes(release.datasheet.encode())
+        (folder / "REPORT.html").write_bytes(document.encode())
         (folder / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifests[format])))
         release.archives += _archives(release, folder, photos[format], prefix, report)
         shutil.rmtree(folder)

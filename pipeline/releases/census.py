@@ -1,4 +1,4 @@
-"""One pass over a moment, which counts what the release holds and writes its ledger."""
+"""One pass over a moment, which counts what the release holds, writes its ledger and feeds its report."""
 
 import hashlib
 from collections import Counter
@@ -13,9 +13,11 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from annotation.export import SPLITS
+from annotation.export.base import TRAIN
 from annotation.export.snapshot import SheetRow
 from annotation.models import Mask, Sheet
 from pipeline.releases.moment import Moment
+from pipeline.report.survey import Survey
 
 
 class Entry(msgspec.Struct, array_like=True):
@@ -54,7 +56,11 @@ class Census:
 
 
 def take_census(
-    moment: Moment, splits: Mapping[int, str], ledger: IO[bytes], on_progress: Callable[[int], object]
+    moment: Moment,
+    splits: Mapping[int, str],
+    ledger: IO[bytes],
+    survey: Survey,
+    on_progress: Callable[[int], object],
 ) -> Census:
     terms = {
         each.number: Term(
@@ -73,6 +79,7 @@ def take_census(
         image = sheet.image
         counts = census.by_split[splits[image.id]]
         _count(counts, sheet, imported=image.id in imported)
+        survey.add(sheet, training=splits[image.id] == TRAIN)
         entry = Entry(image.id, image.name, splits[image.id], _facts(sheet), {})
         for _, instance, kind, round, *content in masks:
             entry.masks[f"{instance}{kind[0]}"] = _digest(*content)

@@ -146,6 +146,7 @@ SECTIONS: tuple[Callable[[Facts], Section], ...] = (
     formats,
     quality.coverage,
     quality.verification,
+    quality.audit,
     quality.gold,
     origin,
     licences,

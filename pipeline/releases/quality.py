@@ -4,6 +4,7 @@ from django.db.models import Count, Q, QuerySet
 
 from annotation.models import Mask
 from pipeline.models import Answer, Assignment, Gold, Pseudonym, Question
+from pipeline.oversight import precision
 from pipeline.releases.documents import Section
 from pipeline.releases.facts import Facts, share
 from pipeline.stages import STAGES
@@ -55,6 +56,21 @@ def verification(facts: Facts) -> Section:
     )
     rows = [[STAGES[stage].title, f"{n:,}", f"{good:,}", share(good, n)] for stage, n, good, _ in found]
     return Section("Verification", [text], ["Check", "Checked", "Accepted", "Share"], rows)
+
+
+def audit(facts: Facts) -> Section:
+    if not (found := precision.latest(facts.moment.project)):
+        return Section("Audited precision", ["No random sample was audited, so precision was not measured."])
+    paragraphs = [
+        f"A lead judged {found.judged:,} masks, drawn at random from the {found.population:,} that were "
+        f"accepted on {found.drawn_at:%Y-%m-%d}, and found {found.good:,} good. That is a precision of "
+        f"{share(found.good, found.judged)}, with a 95% Wilson interval of "
+        f"{found.low:.1%} to {found.high:.1%}.",
+        "It says nothing of masks accepted since, nor of objects that were missed.",
+    ]
+    if found.judged < found.size:
+        paragraphs.append(f"The audit is unfinished: its sample has {found.size:,} masks.")
+    return Section("Audited precision", paragraphs)
 
 
 def gold(facts: Facts) -> Section:

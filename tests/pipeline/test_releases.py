@@ -25,6 +25,7 @@ from pipeline import categories, jobs, releases, screening
 from pipeline.models import Answer, Job, Placement
 from pipeline.quality.revocation import revoke
 from pipeline.releases import archives, building, making, moment
+from pipeline.report import survey
 from pipeline.tasks import catch_up
 from tests.annotation.samples import encoded, exif, halves, outline, pair_on, source
 from tests.pipeline.cast import LEFT, RIGHT, Cast
@@ -38,6 +39,12 @@ ALL_TRAIN, ALL_TEST = {"train": 100, "val": 0, "test": 0}, {"train": 0, "val": 0
 @pytest.fixture(autouse=True)
 def own_storage(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture(autouse=True)
+def no_photos_in_reports(monkeypatch):
+    """Measuring them is slow, and has tests of its own."""
+    monkeypatch.setattr(survey, "SAMPLED_PHOTOS", 0)
 
 
 def make(project, **options):
