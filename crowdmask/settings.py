@@ -88,6 +88,12 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
+# Marketplaces
+
+PROLIFIC_API = "https://api.prolific.com"
+PROLIFIC_ISSUER = "https://www.prolific.com"
+PROLIFIC_COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+
 # Database
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

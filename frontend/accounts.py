@@ -1,4 +1,4 @@
-"""Accounts: the first lead, invited workers, signing in, and tokens."""
+"""Accounts: the first lead, signing in, and tokens."""
 
 from datetime import timedelta
 
@@ -22,6 +22,8 @@ THROTTLE_MINUTES = 10
 # Failed sign-ins allowed from one address in that time: for one name, and for all names together.
 FAILURES_PER_NAME = 10
 FAILURES_PER_ADDRESS = 200
+# Tries at joining. A lecture hall may share one address.
+JOINS_PER_ADDRESS = 300
 
 
 class Throttled(InputError):
@@ -56,7 +58,7 @@ def create_first_lead(name: str, password: str) -> User:
     """Also gives them the projects that were made on the command line beforehand."""
     hashed = make_password(password)
     with transaction.atomic():
-        user = _create_user(name, hashed)
+        user = create_user(name, hashed)
         try:
             FirstLead.objects.create(user=user)
         except IntegrityError:
@@ -73,20 +75,20 @@ def adopt(project: Project) -> None:
         projects.join(project, first.user, Member.Role.LEAD)
 
 
-def invite_url(request: HttpRequest, invitation: Invitation) -> str:
-    path = reverse("join", args=[invitation.code])
+def full_url(request: HttpRequest, path: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
-def create_worker(invitation: Invitation, name: str, password: str) -> User:
-    hashed = make_password(password)
-    with transaction.atomic():
-        user = _create_user(name, hashed)
-        projects.join(invitation.project, user, Member.Role.WORKER)
-    return user
+def invite_url(request: HttpRequest, invitation: Invitation) -> str:
+    return full_url(request, reverse("join", args=[invitation.code]))
 
 
-def _create_user(name: str, hashed_password: str) -> User:
+def lock(user: User) -> None:
+    """Hold off other changes to what the account can reach, until the transaction ends."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+
+
+def create_user(name: str, hashed_password: str) -> User:
     taken = InputError(f"The name “{name}” is taken. Choose another, or sign in if it is yours.")
     if User.objects.filter(username__iexact=name).exists():
         raise taken
@@ -96,12 +98,23 @@ def _create_user(name: str, hashed_password: str) -> User:
         raise taken from None
 
 
-def check_password(name: str, password: str, address: str) -> User:
-    """The attempt is recorded before it is checked, so that guesses sent at once are all counted."""
+def _record_attempt(address: str, name: str) -> Attempt:
+    """It is recorded before it is checked, so that those sent at once are all counted."""
     Attempt.objects.filter(made_at__lt=timezone.now() - timedelta(minutes=THROTTLE_MINUTES)).delete()
+    return Attempt.objects.create(address=address, name=name)
+
+
+def throttle_joining(request: HttpRequest) -> None:
+    attempt = _record_attempt(request.META["REMOTE_ADDR"], "")
+    if Attempt.objects.filter(address=attempt.address, name="").count() > JOINS_PER_ADDRESS:
+        attempt.delete()
+        raise Throttled(f"Too many people have joined from your network. Wait {THROTTLE_MINUTES} minutes.")
+
+
+def check_password(name: str, password: str, address: str) -> User:
     known = User.objects.filter(username__iexact=name).values_list("username", flat=True).first()
-    attempt = Attempt.objects.create(address=address, name=known or name)
-    from_address = Attempt.objects.filter(address=address)
+    attempt = _record_attempt(address, known or name)
+    from_address = Attempt.objects.filter(address=address).exclude(name="")
     for_name = from_address.filter(name__iexact=attempt.name)
     if for_name.count() > FAILURES_PER_NAME or from_address.count() > FAILURES_PER_ADDRESS:
         attempt.delete()

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from pipeline.models import Project
+from pipeline.models import Member, Project, studies  # noqa: F401
 
 
 def new_secret() -> str:
@@ -37,6 +37,15 @@ class Link(models.Model):
     expires_at = models.DateTimeField()
 
 
+class Reset(models.Model):
+    """A link with which someone chooses a new password, once."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
 class Token(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
@@ -45,18 +54,23 @@ class Token(models.Model):
 
 
 class Invitation(models.Model):
-    """A link with which any number of people join a project as workers, until it is withdrawn."""
+    """A link with which people join a project, until it is used up, expires or is withdrawn."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     # Kept readable, so that the lead can copy the link again.
     code = models.CharField(max_length=64, unique=True, default=new_secret)
     label = models.CharField(max_length=100, blank=True)
+    role = models.CharField(max_length=10, choices=Member.Role, default=Member.Role.WORKER)
+    uses = models.PositiveIntegerField(default=0)
+    most_uses = models.PositiveIntegerField(null=True)
+    expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Attempt(models.Model):
-    """A recent try at signing in. Kept in the database, so that all web processes count together."""
+    """A recent try at getting in. Kept in the database, so that all web processes count together."""
 
     address = models.CharField(max_length=64)
+    # Empty for a try at joining.
     name = models.CharField(max_length=150)
     made_at = models.DateTimeField(auto_now_add=True, db_index=True)

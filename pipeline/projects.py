@@ -108,9 +108,40 @@ def join(project: Project, user: User, role: str) -> Member:
 @transaction.atomic
 def remove(member: Member) -> None:
     """End a member's access. Their answers stay."""
-    leads = member.project.members.filter(active=True, role=Member.Role.LEAD).order_by("id")
-    if list(leads.select_for_update(no_key=True)) == [member]:
-        raise InputError("A project needs at least one lead.")
+    _keep_another_lead(member)
     member.active = False
     member.save(update_fields=["active"])
     release(member.assignments.all())
+
+
+def restore(member: Member) -> None:
+    """Let a removed worker back in."""
+    if member.revoked:
+        raise InputError("A worker whose answers were revoked cannot be restored.")
+    if member.role == Member.Role.LEAD and not member.active:
+        raise InputError("A removed lead cannot be restored. Invite them under a new name.")
+    Member.objects.filter(pk=member.pk, revoked=False).update(active=True)
+    member.refresh_from_db()
+
+
+def promote(member: Member) -> None:
+    if not member.active:
+        raise InputError("A removed member cannot be made a lead.")
+    if member.in_study:
+        raise InputError("A marketplace’s participant cannot be made a lead. Send them a lead’s link.")
+    member.role = Member.Role.LEAD
+    member.save(update_fields=["role"])
+
+
+@transaction.atomic
+def step_down(member: Member) -> None:
+    _keep_another_lead(member)
+    member.role = Member.Role.WORKER
+    member.save(update_fields=["role"])
+    release(member.assignments.filter(question__for_leads=True))
+
+
+def _keep_another_lead(member: Member) -> None:
+    leads = member.project.members.filter(active=True, role=Member.Role.LEAD).order_by("id")
+    if list(leads.select_for_update(no_key=True)) == [member]:
+        raise InputError("A project needs at least one lead.")

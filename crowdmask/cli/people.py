@@ -16,7 +16,9 @@ def invite(name: ProjectName, as_json: AsJson = False) -> None:
     from crowdmask.server.addresses import last_url
 
     invitations = project_named(name).invitations
-    invitation = invitations.filter(label="Command line").first() or invitations.create(label="Command line")
+    invitation = invitations.filter(
+        label="Command line", role="worker", most_uses=None, expires_at=None
+    ).first() or invitations.create(label="Command line")
     link = last_url() + reverse("join", args=[invitation.code])
     report({"link": link}, link, as_json)
 
@@ -31,7 +33,8 @@ def reset_password(
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
 
-    from frontend.models import Attempt, FirstLead
+    from frontend import passwords
+    from frontend.models import FirstLead
 
     if name is None:
         user = User.objects.filter(pk__in=FirstLead.objects.values("user")).first()
@@ -46,7 +49,5 @@ def reset_password(
         validate_password(password, user)
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from error
-    user.set_password(password)
-    user.save(update_fields=["password"])
-    Attempt.objects.filter(name__iexact=user.username).delete()
+    passwords.reset_password(user, password)
     report({"name": user.username}, f"{user.username} can now sign in with that password.", as_json)

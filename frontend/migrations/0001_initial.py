@@ -39,6 +39,15 @@ class Migration(migrations.Migration):
                 ),
                 ("code", models.CharField(default=frontend.models.new_secret, max_length=64, unique=True)),
                 ("label", models.CharField(blank=True, max_length=100)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("lead", "Lead"), ("worker", "Worker")], default="worker", max_length=10
+                    ),
+                ),
+                ("uses", models.PositiveIntegerField(default=0)),
+                ("most_uses", models.PositiveIntegerField(null=True)),
+                ("expires_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",
@@ -65,6 +74,35 @@ class Migration(migrations.Migration):
                     "user",
                     models.ForeignKey(
                         null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reset",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,

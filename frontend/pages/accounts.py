@@ -5,22 +5,25 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, reverse
+from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
-from frontend import accounts
-from frontend.models import Invitation
-from pipeline import projects
-from pipeline.models import Member
+from frontend import accounts, invitations
+from frontend.pages import passwords
+from pipeline import pay
+from pipeline.models import Project
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 class SignInForm(forms.Form):
@@ -93,29 +96,46 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 @sensitive_post_parameters()
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    invitation = Invitation.objects.filter(code=code).select_related("project").first()
+    invitation = invitations.usable().filter(code=code).select_related("project").first()
     if invitation is None:
         return _dead_link(
-            request, "It was withdrawn, or not copied whole. Ask the project's lead for another."
+            request,
+            "It is used up, expired, withdrawn or not copied whole. If you have joined already, sign in. "
+            "If not, ask the project's lead for another.",
         )
     project = invitation.project
     home = reverse("project", args=[project.pk])
+    context = {"project": project, "role": invitation.role, "rate": pay.rate_in_words(project)}
+
+    def sign_up(name: str, password: str) -> User:
+        accounts.throttle_joining(request)
+        return invitations.sign_up(invitation, name, password)
+
     if not isinstance(request.user, User):
-        return _account_page(
-            request,
-            "accounts/join.html",
-            NewAccountForm,
-            lambda name, password: accounts.create_worker(invitation, name, password),
-            then=home,
-            project=project,
-        )
+        return _account_page(request, "accounts/join.html", NewAccountForm, sign_up, then=home, **context)
     if request.method != "POST":
-        return render(request, "accounts/join.html", {"project": project})
+        return render(request, "accounts/join.html", context)
     try:
-        projects.join(project, request.user, Member.Role.WORKER)
+        invitations.accept(invitation, request.user)
     except InputError as error:
         return _dead_link(request, str(error))
     return redirect(home)
+
+
+def is_only_local(request: HttpRequest) -> bool:
+    return not settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK)
+
+
+def invitations_context(request: HttpRequest, project: Project) -> dict[str, Any]:
+    """For parts/invitations.html."""
+    usable = set(invitations.usable().filter(project=project))
+    return {
+        "invitations": [
+            (each, accounts.invite_url(request, each) if each in usable else "")
+            for each in project.invitations.order_by("-id")
+        ],
+        "only_local": is_only_local(request),
+    }
 
 
 def _account_page(
@@ -144,4 +164,7 @@ def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:
     return render(request, "accounts/dead_link.html", {"advice": advice}, status=404)
 
 
-public: list[URLPattern] = []
+public = [
+    path("password/", passwords.change, name="password"),
+    path("reset/<str:secret>/", passwords.reset, name="reset"),
+]

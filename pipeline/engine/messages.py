@@ -97,7 +97,7 @@ class Lesson(Struct):
 class Idle(Struct):
     """Why there is no task. After "wait", ask again in a few seconds."""
 
-    reason: Literal["wait", "paused", "barred", "not_ready", "other_stages", "done"]
+    reason: Literal["wait", "paused", "barred", "not_ready", "other_stages", "done", "ended"]
     message: str
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import pipeline.models.releases
+import pipeline.models.studies
 
 
 class Migration(migrations.Migration):
@@ -39,6 +40,7 @@ class Migration(migrations.Migration):
                 ("routes", models.JSONField(default=dict)),
                 ("qualified", models.JSONField(default=list)),
                 ("gold_owed", models.JSONField(default=dict)),
+                ("in_study", models.BooleanField(db_default=False, default=False)),
                 ("revoked", models.BooleanField(default=False)),
                 ("joined_at", models.DateTimeField(auto_now_add=True)),
                 (
@@ -435,6 +437,25 @@ class Migration(migrations.Migration):
                 ("passed", models.PositiveIntegerField(default=0)),
                 ("failed", models.PositiveIntegerField(default=0)),
                 ("flag", models.CharField(blank=True, max_length=500)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Waiver",
+            fields=[
+                (
+                    "question",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="waiver",
+                        serialize=False,
+                        to="pipeline.question",
+                    ),
+                ),
+                (
+                    "exposure",
+                    models.PositiveSmallIntegerField(choices=[(0, "None"), (1, "Saw"), (2, "Made")]),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -930,6 +951,40 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "sheet",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="run",
+                        serialize=False,
+                        to="annotation.sheet",
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                ("categories", models.JSONField(null=True)),
+                ("measured", models.BooleanField(default=False)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="annotation.image",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Standing",
             fields=[
                 (
@@ -956,6 +1011,118 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="standings",
                         to="pipeline.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("prolific_lookup", "Prolific, by look-up"),
+                            ("prolific_signed", "Prolific, by signed link"),
+                            ("generic", "Another marketplace"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "link_code",
+                    models.CharField(
+                        default=pipeline.models.studies.new_link_code, max_length=64, unique=True
+                    ),
+                ),
+                ("open", models.BooleanField(default=True)),
+                ("consent", models.TextField(max_length=20000)),
+                ("amount", models.PositiveIntegerField(default=20)),
+                (
+                    "unit",
+                    models.CharField(
+                        choices=[("minutes", "active minutes"), ("answers", "answers")],
+                        default="minutes",
+                        max_length=10,
+                    ),
+                ),
+                ("longest_wait_minutes", models.PositiveIntegerField(default=3)),
+                ("base_reward", models.PositiveBigIntegerField(default=0)),
+                ("codes", models.JSONField(default=dict)),
+                ("id_parameter", models.CharField(default="id", max_length=50)),
+                ("return_url", models.CharField(blank=True, max_length=500)),
+                ("prolific_study", models.CharField(blank=True, max_length=24)),
+                ("prolific_workspace", models.CharField(blank=True, max_length=24)),
+                ("api_token", models.CharField(blank=True, max_length=500)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="studies",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Participation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("participant_id", models.CharField(db_index=True, max_length=100)),
+                ("consent", models.TextField()),
+                ("consented_at", models.DateTimeField(auto_now_add=True)),
+                ("amount", models.PositiveIntegerField()),
+                (
+                    "unit",
+                    models.CharField(
+                        choices=[("minutes", "active minutes"), ("answers", "answers")], max_length=10
+                    ),
+                ),
+                ("base_reward", models.PositiveBigIntegerField()),
+                ("head_start", models.FloatField(default=0)),
+                ("waiting_since", models.DateTimeField(null=True)),
+                (
+                    "ending",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("finished", "Finished"),
+                            ("no_work", "Work ran out"),
+                            ("screened_out", "Screened out"),
+                            ("declined", "Declined consent"),
+                            ("left", "Left for a later study"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participations",
+                        to="pipeline.member",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participations",
+                        to="pipeline.study",
                     ),
                 ),
             ],
@@ -1157,6 +1324,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="standing",
             constraint=models.UniqueConstraint(fields=("member", "stage"), name="one_standing_per_stage"),
+        ),
+        migrations.AddConstraint(
+            model_name="participation",
+            constraint=models.UniqueConstraint(fields=("study", "participant_id"), name="one_part_per_study"),
         ),
         migrations.AddIndex(
             model_name="gold",

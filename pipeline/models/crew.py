@@ -112,6 +112,8 @@ class Member(models.Model):
     qualified = models.JSONField(default=list)
     # Per stage, how many gold questions are to be slipped in at the next change of image.
     gold_owed = models.JSONField(default=dict)
+    # Whether they came from a marketplace, so that a request for tasks need not look.
+    in_study = models.BooleanField(default=False, db_default=False)
     revoked = models.BooleanField(default=False)
     joined_at = models.DateTimeField(auto_now_add=True)
 

@@ -11,6 +11,7 @@ const IDLE_TITLES: Record<Idle["reason"], string> = {
   not_ready: "This project is not ready yet",
   other_stages: "Nothing at this stage",
   done: "All done",
+  ended: "Your part is over",
 };
 
 export const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
