@@ -1,9 +1,10 @@
 """Uploads and exports, as jobs. Their files wait in storage, which web and Celery processes share."""
 
+import hashlib
 import shutil
 import uuid
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.errors import InputError
 from annotation.export import export
@@ -32,13 +33,35 @@ UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
 IMPORT, GOLD_UPLOAD = "import", "gold_upload"
 EXPORTS_KEPT, CHECKS_KEPT = 10, 3
 REFUSALS_LISTED, LONGEST_REFUSAL = 200, 500
+UPLOADS_SEARCHED = 200
 PHOTOS = "photos.zip"
 ENDED = (Job.State.DONE, Job.State.FAILED)
 
 
 def start_upload(project: Project, files: Iterable[tuple[str, IO[bytes]]]) -> Job:
     """Store photos and zips, each given with the name to add it under, and schedule their reading."""
-    return schedule(project, UPLOAD, files=_stored(files))
+    files = list(files)
+    return schedule(project, UPLOAD, hashes=[_sha256(file) for _, file in files], files=_stored(files))
+
+
+def _sha256(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in File(file).chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def received(project: Project, hashes: Collection[str]) -> dict[str, Job | None]:
+    """Which of these files need not be sent, each with the job that has yet to read it, if any."""
+    # Jobs first: one that ends meanwhile has added its photos by the time they are looked for.
+    waiting = list(unfinished_uploads(project).order_by("-created_at")[:UPLOADS_SEARCHED])
+    found: dict[str, Job | None] = {
+        sha256: job for job in waiting for sha256 in set(hashes).intersection(job.arguments.get("hashes", ()))
+    }
+    in_dataset = Exists(project.sheets.filter(image=OuterRef("pk")))
+    # Repeating the index's condition lets the database use it.
+    added = project.images.exclude(sha256="").filter(in_dataset, sha256__in=hashes)
+    return dict.fromkeys(added.values_list("sha256", flat=True)) | found
 
 
 def _stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:

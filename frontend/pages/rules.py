@@ -6,7 +6,12 @@ import msgspec
 
 from frontend.pages.workflows import WORKFLOWS
 from pipeline.models import Project
+from pipeline.pay.rates import price_of
+from pipeline.planning import TYPICAL, work_per_image
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules
+
+# What the estimates suppose of a project that has none yet.
+SUPPOSED_IMAGES, SUPPOSED_CATEGORIES = 1000, 20
 
 # Each group's title, and how the names of its thresholds begin. The last takes all that are left.
 GROUPS = {
@@ -43,6 +48,24 @@ def rule_sets() -> list[dict[str, Any]]:
             RULE_SETS.items(), key=lambda item: (item[1].smallest_crew, item[0] == DEFAULT_RULES)
         )
     ]
+
+
+def costed_rule_sets(project: Project, images: int) -> list[dict[str, Any]]:
+    """Each set with its modelled work for this many images. The set in use has the lead's thresholds."""
+    vocabulary = project.vocabulary.count() or SUPPOSED_CATEGORIES
+    costed = []
+    for choice in rule_sets():
+        rules = project.rules if choice["name"] == project.rules_name else RULE_SETS[choice["name"]]
+        work = work_per_image(project.workflow, rules, TYPICAL[project.workflow], images, vocabulary)
+        answers = sum(each.answers for each in work.values())
+        seconds = sum(each.answers * each.seconds_each for each in work.values())
+        pay = price_of(
+            project, {stage: each.answers * images for stage, each in work.items()}, seconds * images
+        )
+        each_image = {"answers": answers, "minutes": seconds / 60, "pay": pay / images}
+        in_all = {"answers": answers * images, "hours": seconds * images / 3600, "pay": pay}
+        costed.append(choice | {"crew": rules.smallest_crew, "each": each_image, "all": in_all})
+    return costed
 
 
 def threshold_groups(project: Project) -> dict[str, list[dict[str, Any]]]:

@@ -35,17 +35,19 @@ async function call<T>(url: string, body?: unknown, keepalive = false): Promise<
   );
 }
 
-export function projectApi(project: string) {
-  const root = `/api/projects/${project}`;
+/** `desk` is where tasks come from and go to: a project's id, or `id/preview`, which saves nothing. */
+export function projectApi(desk: string) {
+  const root = `/api/projects/${desk}`;
+  const project = `/api/projects/${parseInt(desk)}`;
   return {
     work: (request: WorkRequest) => call<WorkReply>(`${root}/work/`, request),
     /** A request that outlives the page. Browsers refuse large ones. */
     leave: (request: WorkRequest) => void call(`${root}/work/`, request, true).catch(() => {}),
     offers: () => call<StageOffer[]>(`${root}/work/`),
-    categories: () => call<Category[]>(`${root}/categories/`),
+    categories: () => call<Category[]>(`${project}/categories/`),
     propose: (assignment: string, name: string, at: Spot["at"]) =>
       call<{ name: string }>(`${root}/propose/`, { assignment, name, ...at }),
-    examples: (category: number) => call<Example[]>(`${root}/categories/${category}/examples/`),
+    examples: (category: number) => call<Example[]>(`${project}/categories/${category}/examples/`),
   };
 }
 

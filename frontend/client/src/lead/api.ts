@@ -2,6 +2,14 @@
 
 export type Reply = Record<string, unknown>;
 
+/** The request may not have arrived, and the same one may work later. */
+export class Unreachable extends Error {
+  message = "The server cannot be reached. Try again.";
+}
+
+/** What a proxy answers while the server behind it is away. */
+const AWAY = [502, 503, 504];
+
 /** Rejects with a message fit to show. It uses XMLHttpRequest because fetch reports no upload progress. */
 export function call<T = Reply>(
   method: string,
@@ -18,11 +26,10 @@ export function call<T = Reply>(
     request.upload.addEventListener("progress", (event) =>
       onProgress?.(event.loaded / event.total),
     );
-    request.addEventListener("error", () =>
-      reject(new Error("The server cannot be reached. Try again.")),
-    );
+    request.addEventListener("error", () => reject(new Unreachable()));
     request.addEventListener("load", () => {
       if (request.status < 400) resolve(request.response ?? {});
+      else if (AWAY.includes(request.status)) reject(new Unreachable());
       else if (request.status === 401)
         reject(new Error("You are signed out. Reload the page to sign in."));
       else

@@ -1,10 +1,14 @@
 /** Gathering the files that a lead picks or drops, and cutting them into requests. */
 
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+
 /** A file, under its path within the folder that was chosen. */
 export type Named = { name: string; file: File };
 
 const BATCH_FILES = 50;
 const BATCH_BYTES = 32 * 2 ** 20;
+const HASHED_AT_ONCE = 8 * 2 ** 20;
 
 export function batches(files: Named[]): Named[][] {
   const all: Named[][] = [];
@@ -20,6 +24,17 @@ export function batches(files: Named[]): Named[][] {
     }
   }
   return all;
+}
+
+export const bytesIn = (files: Named[]) => files.reduce((sum, { file }) => sum + file.size, 0);
+
+/** Not by crypto.subtle, which does not exist over plain HTTP. */
+export async function hashOf(file: File): Promise<string> {
+  const hash = sha256.create();
+  for (let at = 0; at < file.size; at += HASHED_AT_ONCE) {
+    hash.update(new Uint8Array(await file.slice(at, at + HASHED_AT_ONCE).arrayBuffer()));
+  }
+  return bytesToHex(hash.digest());
 }
 
 export function picked(input: HTMLInputElement): Named[] {

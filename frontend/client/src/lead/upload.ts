@@ -1,8 +1,9 @@
-/** The images page's uploader: sends files in batches, and follows the job that each batch becomes. */
+/** The images page's uploader: sends what the server lacks, and follows the job that each batch becomes. */
 
-import { call, messageOf } from "./api";
-import { batches, dropped, type Named, picked } from "./files";
+import { call, messageOf, Unreachable } from "./api";
+import { batches, bytesIn, dropped, hashOf, type Named, picked } from "./files";
 import { refresh } from "./live";
+import { UploadMeter } from "./uploadMeter";
 
 type Refusal = { name: string; reason: string };
 type Job = {
@@ -11,14 +12,18 @@ type Job = {
   error: string;
   result: { added?: number; already_there?: number; refused?: Refusal[]; done?: number };
 };
+type Hashed = Named & { hash: string };
+type Received = { received: Record<string, string | null> };
 
-const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const RETRY_MS = { first: 500, longest: 10_000 };
+/** A server that answers, and yet drops the same batch this often, will never take it. */
+const MOST_SENDS = 8;
 
 export function startUploader(root: HTMLElement): void {
   const zone = root.querySelector(".drop")!;
   let queue = Promise.resolve();
   const add = (files: Named[]) => {
-    queue = queue.then(() => upload(root, files));
+    queue = queue.then(() => new Upload(root, files).run());
   };
   for (const input of root.querySelectorAll("input")) {
     input.addEventListener("change", () => {
@@ -39,83 +44,111 @@ export function startUploader(root: HTMLElement): void {
   });
 }
 
-async function upload(root: HTMLElement, files: Named[]): Promise<void> {
-  const status = root.querySelector("[role=status]")!;
-  const bar = root.querySelector("progress")!;
-  const list = root.querySelector(".refusals")!;
-  const tally = { added: 0, there: 0, refused: 0 };
-  const refuse = ({ name, reason }: Refusal) => {
-    tally.refused++;
-    const item = list.appendChild(document.createElement("li"));
-    item.append(
-      Object.assign(document.createElement("strong"), { textContent: name }),
-      `: ${reason}`,
+class Upload {
+  private readonly meter: UploadMeter;
+  /** By URL, each job to follow and the files that it has. */
+  private readonly jobs = new Map<string, Named[]>();
+  private readonly delivered = new Set<string>();
+
+  constructor(
+    private readonly root: HTMLElement,
+    private readonly files: Named[],
+  ) {
+    this.meter = new UploadMeter(root, files);
+  }
+
+  async run(): Promise<void> {
+    addEventListener("beforeunload", holdPage);
+    const all = batches(this.files);
+    let next = this.hashed(all[0]);
+    for (const [at, batch] of all.entries()) {
+      const hashed = await next;
+      next = this.hashed(all[at + 1]);
+      await this.deliver(hashed);
+      this.meter.pass(batch);
+    }
+    removeEventListener("beforeunload", holdPage);
+    for (const [url, files] of this.jobs) await this.follow(url, files);
+    await refresh().catch(() => {});
+    this.meter.finish();
+  }
+
+  private async hashed(batch: Named[] = []): Promise<Hashed[]> {
+    const hashing = batch.map((named) =>
+      hashOf(named.file).then(
+        (hash) => [{ ...named, hash }],
+        () => {
+          this.meter.refuse([named], "It cannot be read. It may have been moved or changed.");
+          return [];
+        },
+      ),
     );
-  };
-  const refuseAll = (batch: Named[], error: unknown) => {
-    for (const { name } of batch) refuse({ name, reason: messageOf(error) });
-  };
+    return (await Promise.all(hashing)).flat();
+  }
 
-  list.replaceChildren();
-  status.parentElement!.hidden = bar.hidden = false;
-  bar.max = files.length || 1;
-  addEventListener("beforeunload", holdPage);
-  const jobs: [Job, Named[]][] = [];
-  let sent = 0;
-  for (const batch of batches(files)) {
-    status.textContent = `Sending ${count(files.length, "file")}: ${sent.toLocaleString("en")} sent…`;
-    const onProgress = (fraction: number) => (bar.value = sent + fraction * batch.length);
-    try {
-      jobs.push([await call<Job>("POST", root.dataset.upload!, formOf(batch), onProgress), batch]);
-    } catch (error) {
-      refuseAll(batch, error);
+  /** Each try asks first, since a batch whose reply was lost has arrived all the same. */
+  private async deliver(batch: Hashed[]): Promise<void> {
+    for (let tries = 0, sends = 0; batch.length; tries++) {
+      try {
+        batch = await this.lacking(batch);
+        if (!batch.length) return;
+        if (sends++) batch = await this.hashed(batch);
+        return await this.send(batch);
+      } catch (error) {
+        if (!(error instanceof Unreachable) || sends === MOST_SENDS) {
+          return this.meter.refuse(batch, messageOf(error));
+        }
+        this.meter.interrupt();
+        await sleep(Math.min(RETRY_MS.first * 2 ** tries, RETRY_MS.longest));
+      }
     }
-    sent += batch.length;
   }
-  removeEventListener("beforeunload", holdPage);
 
-  bar.value = 0;
-  for (const [job, batch] of jobs) {
-    try {
-      const result = await resultOf(job, (done) => {
-        const read = tally.added + tally.there + tally.refused + done;
-        status.textContent = `Checking the photos: ${read.toLocaleString("en")} so far…`;
-      });
-      tally.added += result.added ?? 0;
-      tally.there += result.already_there ?? 0;
-      result.refused?.forEach(refuse);
-    } catch (error) {
-      refuseAll(batch, error);
+  private async lacking(batch: Hashed[]): Promise<Hashed[]> {
+    const hashes = batch.map(({ hash }) => hash);
+    const { received } = await call<Received>("POST", this.root.dataset.received!, { hashes });
+    for (const file of batch) {
+      const job = received[file.hash];
+      if (job && !this.delivered.has(file.hash)) this.note(job, [file]);
+      else if (job !== undefined) this.meter.there++;
     }
-    bar.value += batch.length;
+    return batch.filter(({ hash }) => !(hash in received));
   }
-  await refresh().catch(() => {});
-  bar.hidden = true;
-  status.textContent =
-    `Added ${count(tally.added, "image")}.` +
-    (tally.there ? ` Passed over ${count(tally.there, "image")} already here.` : "") +
-    (tally.refused ? ` Could not add ${count(tally.refused, "file")}:` : "");
+
+  private async send(batch: Hashed[]): Promise<void> {
+    const form = new FormData();
+    for (const { name, file } of batch) {
+      form.append("files", file);
+      form.append("names", name);
+    }
+    const onProgress = (fraction: number) => this.meter.sending(fraction * bytesIn(batch));
+    const job = await call<Job>("POST", this.root.dataset.upload!, form, onProgress);
+    this.note(job.url, batch);
+    for (const { hash } of batch) this.delivered.add(hash);
+  }
+
+  private note(job: string, files: Named[]): void {
+    this.jobs.set(job, [...(this.jobs.get(job) ?? []), ...files]);
+  }
+
+  private async follow(url: string, files: Named[]): Promise<void> {
+    for (;;) {
+      // The job goes on whether or not one look at it gets through.
+      const job = await call<Job>("GET", url).catch(() => undefined);
+      if (job?.state === "failed") return this.meter.refuse(files, job.error);
+      if (job?.state === "done") {
+        this.meter.added += job.result.added ?? 0;
+        this.meter.there += job.result.already_there ?? 0;
+        for (const each of job.result.refused ?? []) this.meter.refuse([each], each.reason);
+        return this.meter.checking(0);
+      }
+      this.meter.checking(job?.result.done ?? 0);
+      await sleep(500);
+    }
+  }
 }
 
-function formOf(batch: Named[]): FormData {
-  const form = new FormData();
-  for (const { name, file } of batch) {
-    form.append("files", file);
-    form.append("names", name);
-  }
-  return form;
-}
-
-async function resultOf(job: Job, onProgress: (done: number) => void): Promise<Job["result"]> {
-  for (let pause = 0; job.state !== "done"; pause = 500) {
-    if (job.state === "failed") throw new Error(job.error);
-    onProgress(job.result.done ?? 0);
-    await new Promise((wake) => setTimeout(wake, pause));
-    // The job goes on whether or not one look at it gets through.
-    job = await call<Job>("GET", job.url).catch(() => job);
-  }
-  return job.result;
-}
+const sleep = (ms: number) => new Promise((wake) => setTimeout(wake, ms));
 
 function holdPage(event: Event): void {
   event.preventDefault();
