@@ -32,7 +32,7 @@ def shrunk(mask: Pixels, size: tuple[int, int]) -> NDArray[np.float64]:
     """For each cell of a grid of this width and height, the share that the mask covers."""
     # Masks are stored by column, so the transpose needs no copy.
     turned = Image.fromarray(mask.T * np.uint8(255)).resize(size[::-1], Image.Resampling.BOX)
-    return np.asarray(turned).T / 255
+    return np.asarray(turned, np.float64).T / np.float64(255)
 
 
 def colour_contrast(photo: Image.Image, mask: Pixels) -> float | None:

@@ -72,10 +72,8 @@ def frequencies(report: Report) -> Chart:
         Series(name, [counts[key] / sum(counts.values()) for key in FREQUENCIES])
         for name, counts in (("This dataset", ours), ("LVIS v1", LVIS_FREQUENCIES))
     ]
-    labels = list(FREQUENCIES.values())
-    return Chart(
-        "Rare, common and frequent", "bars", labels, series, "Images", "Share of categories", percent=True
-    )
+    labels = [name.split()[0] for name in FREQUENCIES.values()]
+    return Chart("Rare, common and frequent", "bars", labels, series, "", "Share of categories", percent=True)
 
 
 def growth(report: Report) -> Chart:

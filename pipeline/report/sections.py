@@ -50,9 +50,7 @@ def _size(report: Report) -> Section:
         basis += f" The means include {_some(unfinished, 'unfinished image')}."
     figures = [
         _figure("Images", report.images, ",", f"{report.images_with_masks:,} with a mask"),
-        _figure(
-            "Instances", report.instances, ",", f"{_some(report.crowd_regions, 'crowd region')} among them"
-        ),
+        _figure("Instances", report.instances, ",", f"with {_some(report.crowd_regions, 'crowd region')}"),
         _figure("Instances per image", report.instances_per_image, ".2f", "LVIS paper: 11.2"),
         _figure("Categories per image", report.categories_per_image, ".2f", "LVIS paper: 3.4"),
         _figure("Most in one image", report.most_instances, ",", "LVIS paper: 294"),
@@ -76,7 +74,7 @@ def _categories(report: Report) -> Section:
         ),
     ]
     charts = [plot(report) for plot in (plots.long_tail, plots.largest, plots.frequencies, plots.growth)]
-    basis = "Exact counts. Frequency is by images, as in an LVIS export: an imported category keeps its own."
+    basis = "Exact counts. Frequency is by images (in a release, training images), unless it was imported."
     return Section("Categories", basis, figures, charts)
 
 

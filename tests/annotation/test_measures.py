@@ -66,9 +66,9 @@ def test_colour_contrast():
 def test_superpixels_and_entropy():
     flat, ramp = Image.new("RGB", (40, 20), "grey"), Image.linear_gradient("L")
     assert [bias.entropy(each) for each in (flat, halves(), ramp)] == approx([0, 1, 8])
-    # Faint enough that the blur along their borders makes no superpixel of its own.
+    # Four quarters, the four blurred borders between them, and the place where those cross.
     quarters = Image.fromarray(np.kron([[100, 104], [104, 100]], np.ones((200, 200))).astype(np.uint8))
-    assert [bias.count_superpixels(each) for each in (flat, quarters)] == [1, 4]
+    assert [bias.count_superpixels(each) for each in (flat, quarters)] == [1, 9]
 
 
 def test_depth_graphs_and_edges():

@@ -7,10 +7,11 @@ from annotation.layering import store_scenes
 from annotation.scenes import Region
 from pipeline import jobs
 from pipeline import report as reports
-from pipeline.models import Job
+from pipeline.models import Answer, Job
 from pipeline.oversight import precision
 from pipeline.report import survey
 from tests.pipeline.cast import HEIGHT, LEFT, RIGHT, WIDTH
+from tests.pipeline.test_amodal import STACK
 from tests.pipeline.test_releases import SCENES, files_of, make
 
 
@@ -80,3 +81,10 @@ def test_a_release_has_its_report_and_the_audited_precision(cast):
     before, after = (files_of(release)["REPORT.html"].decode() for release in (first, second))
     assert '<dt>Instances</dt><dd class="figure">4<' in before
     assert before.replace("of release 1", "of release 2") == after
+
+
+def test_time_per_region_is_the_time_spent_drawing(cast):
+    project = cast("team", scenes=[STACK], workflow="amodal").work().project
+    Answer.objects.update(seconds=90)
+    amodal = reports.make(project).amodal
+    assert (amodal.seconds_per_region, amodal.component_layers.mean) == (30, 3)
