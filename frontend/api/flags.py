@@ -4,9 +4,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frontend.access import user_of
 from frontend.api.base import LeadView, PagedView
 from pipeline import flags
 from pipeline.models import Assignment, Question
+from pipeline.oversight.log import log
+from pipeline.oversight.queue import subject_of
 
 
 class ReasonSerializer(serializers.ModelSerializer[Assignment]):
@@ -38,7 +41,9 @@ class Flags(PagedView):
 class SendBack(LeadView):
     @extend_schema(summary="Return a flagged question to the queue", request=None, responses={204: None})
     def post(self, request: Request, question_id: int) -> Response:
-        flags.send_back(get_object_or_404(flags.flagged(self.project), pk=question_id))
+        question = get_object_or_404(flags.flagged(self.project), pk=question_id)
+        flags.send_back(question)
+        log(self.project, user_of(request), "sent_back", **subject_of(question))
         return Response(status=204)
 
 
@@ -47,5 +52,7 @@ class GiveUp(LeadView):
     @extend_schema(summary="Give up on a flagged question", request=None, responses={204: None})
     def post(self, request: Request, question_id: int) -> Response:
         """It is settled on the votes it has, or else with its stage's cautious outcome."""
-        flags.give_up(get_object_or_404(flags.flagged(self.project), pk=question_id))
+        question = get_object_or_404(flags.flagged(self.project), pk=question_id)
+        flags.give_up(question)
+        log(self.project, user_of(request), "gave_up", **subject_of(question))
         return Response(status=204)

@@ -7,13 +7,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Image, Sheet
+from frontend.access import user_of
 from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
 from frontend.api.images import ImageSerializer
 from frontend.api.jobs import JobSerializer
 from frontend.api.schema import struct_schema
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project
-from pipeline.oversight.queue import doubtful_gold
+from pipeline.oversight.log import log
+from pipeline.oversight.queue import doubtful_gold, subject_of
 from pipeline.stages import stages_of
 
 RETIRED = counts("Retired", "retired")
@@ -153,6 +155,7 @@ class OneGold(LeadView):
     def delete(self, request: Request, gold_id: int) -> Response:
         gold = get_object_or_404(self.project.gold, pk=gold_id)
         pool.retire(self.project, self.project.gold.filter(pk=gold.pk))
+        log(self.project, user_of(request), "retired_gold", **subject_of(gold.question))
         return Response(status=204)
 
 
@@ -162,4 +165,5 @@ class Vouch(LeadView):
     def post(self, request: Request, gold_id: int) -> Response:
         gold = get_object_or_404(unretired_gold(self.project), pk=gold_id)
         pool.vouch_for(gold)
+        log(self.project, user_of(request), "vouched_for_gold", **subject_of(gold.question))
         return Response(status=204)

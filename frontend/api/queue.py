@@ -1,8 +1,68 @@
+from django.shortcuts import get_object_or_404
 from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from frontend.api import precision
+from annotation.models import Instance
+from frontend.access import user_of
+from frontend.api import contests, precision
+from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
+from pipeline.oversight import failures, queue
+
+
+class FailedObjectSerializer(serializers.ModelSerializer[Instance]):
+    image = serializers.IntegerField(source="pair.sheet.image_id")
+    category = serializers.IntegerField(source="pair.category_id")
+
+    class Meta:
+        model = Instance
+        fields = ("id", "image", "category", "x", "y")
+
+
+class FailureDecisionSerializer(Serializer):
+    decision = serializers.ChoiceField(list(failures.DECISIONS))
+
+
+@extend_schema(tags=["Queue"])
+class Sizes(LeadView):
+    @extend_schema(
+        summary="Count what waits for a lead, up to 1,000 of each kind",
+        responses=counts("QueueSizes", "contests", "flags", "gold", "failed"),
+    )
+    def get(self, request: Request) -> Response:
+        return Response(queue.sizes(self.project))
+
+
+@extend_schema(tags=["Queue"])
+class FailedObjects(PagedView):
+    @extend_schema(summary="List the objects that failed", responses=FailedObjectSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(queue.failed_objects(self.project), FailedObjectSerializer)
+
+
+@extend_schema(tags=["Queue"])
+class FailedObject(LeadView):
+    @extend_schema(
+        summary="Decide on a failed object", request=FailureDecisionSerializer, responses={204: None}
+    )
+    def post(self, request: Request, object_id: int) -> Response:
+        """Accept its last outline, have it drawn again, or leave it without a mask."""
+        instance = get_object_or_404(queue.failed_objects(self.project), pk=object_id)
+        decide = failures.DECISIONS[valid(FailureDecisionSerializer, request)["decision"]]
+        decide(self.project, user_of(request), instance)
+        return Response(status=204)
+
 
 urlpatterns = [
+    path("queue/", Sizes.as_view(), name="api-queue"),
+    path("queue/failed/", FailedObjects.as_view(), name="api-failed-objects"),
+    path("queue/failed/<int:object_id>/", FailedObject.as_view(), name="api-failed-object"),
+    path("queue/contests/", contests.OpenContests.as_view(), name="api-open-contests"),
+    path("queue/contests/<int:contest_id>/uphold/", contests.Uphold.as_view(), name="api-uphold"),
+    path("queue/contests/<int:contest_id>/decline/", contests.Decline.as_view(), name="api-decline"),
+    path("contests/", contests.NewContest.as_view(), name="api-contests"),
     path("audit/", precision.Sample.as_view(), name="api-audit-sample"),
     path("audit/masks/", precision.SampledMasks.as_view(), name="api-audit-masks"),
     path("audit/masks/<int:audited_id>/", precision.Verdict.as_view(), name="api-audit-verdict"),

@@ -5,10 +5,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frontend.access import user_of
 from frontend.api.base import LeadView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from frontend.api.schema import struct_schema
+from pipeline.oversight.log import log
 from pipeline.quality import revocation, standings
+from pipeline.stages import STAGES
 
 
 class PauseSerializer(Serializer):
@@ -31,12 +34,18 @@ class Pause(LeadView):
     @extend_schema(summary="Pause a worker at a stage", request=PauseSerializer)
     def put(self, request: Request, member_id: int, stage: str) -> Response:
         member = get_object_or_404(self.project.members, pk=member_id)
-        standings.pause(member, stage, **valid(PauseSerializer, request))
+        reason = valid(PauseSerializer, request)["reason"]
+        standings.pause(member, stage, reason)
+        what = f"{member.user.username}: {STAGES[stage].title}"
+        log(self.project, user_of(request), "paused", what=what, why=reason)
         return Response(status=204)
 
     @extend_schema(summary="Lift a pause")
     def delete(self, request: Request, member_id: int, stage: str) -> Response:
-        standings.lift(get_object_or_404(self.project.members, pk=member_id), stage)
+        member = get_object_or_404(self.project.members, pk=member_id)
+        standings.lift(member, stage)
+        what = f"{member.user.username}: {STAGES[stage].title}"
+        log(self.project, user_of(request), "lifted_pause", what=what)
         return Response(status=204)
 
 
@@ -51,5 +60,7 @@ class Revocation(LeadView):
     @extend_schema(summary="Revoke a worker", request=None, responses={202: JobSerializer})
     def post(self, request: Request, member_id: int) -> Response:
         """They are removed and their answers withdrawn, for good. The job's result is like the preview."""
-        job = revocation.revoke(get_object_or_404(self.project.members, pk=member_id))
+        member = get_object_or_404(self.project.members, pk=member_id)
+        job = revocation.revoke(member)
+        log(self.project, user_of(request), "revoked", what=member.user.username)
         return Response(JobSerializer(job).data, status=202)

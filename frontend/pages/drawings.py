@@ -78,15 +78,15 @@ def flagged_drawing(project: Project, question: Question) -> dict[str, Any]:
     if question.mask:
         shown["rings"] = geometry.rings_of(question.mask.segmentation)
     layer = _layer("shown", "Shown in the task", _regions_named(shown), shown)
-    return {"question": question, "stage": stage, "image": question.sheet.image, "layer": layer}
+    return {"question": question, "stage": stage, **close_up(question.sheet.image, [layer], whole=True)}
 
 
 def outlines(kind: str, label: str, words: str, *segmentations: Any) -> Layer:
     return Layer(kind, label, words, [geometry.rings_of(each) for each in segmentations], [])
 
 
-def close_up(image: Image, layers: list[Layer]) -> dict[str, Any]:
-    return {"image": image, "layers": layers, "box": _box(image, layers)}
+def close_up(image: Image, layers: list[Layer], *, whole: bool = False) -> dict[str, Any]:
+    return {"image": image, "layers": layers, "box": _box(image, [] if whole else layers)}
 
 
 def _layer(kind: str, label: str, words: str, content: object) -> Layer:

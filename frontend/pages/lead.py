@@ -4,28 +4,26 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.conf import settings as django_settings
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.generic import RedirectView
 
 from annotation.export import FORMATS, formats_for
-from frontend import accounts
 from frontend.access import led_project
 from frontend.api.people import members_of
 from frontend.pages import rules
-from frontend.pages.drawings import flagged_drawing
+from frontend.pages.accounts import invitations_context
 from frontend.pages.workflows import WORKFLOWS
 from pipeline import transfers
 from pipeline.engine.starting import is_ready
-from pipeline.flags import flagged
+from pipeline.ledger import post_answers
 from pipeline.models import Project
-from pipeline.quality.standings import standings_of
+from pipeline.quality.standings import acceptance_of, standings_of
 from pipeline.stages import stages_of
 
 Context = dict[str, Any]
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 def lead_page(context_of: Callable[..., Context]) -> Callable[..., HttpResponse]:
@@ -59,22 +57,24 @@ def images(request: HttpRequest, project: Project) -> Context:
 
 @lead_page
 def people(request: HttpRequest, project: Project) -> Context:
-    invitations = project.invitations.order_by("-id")
-    members = members_of(project).prefetch_related("standings").order_by("-active", "role", "id")
-    page = page_of(request, members, 50)
+    members = members_of(project).order_by("-active", "role", "id")
+    page = page_of(request, members.values_list("id", flat=True), 25)
+    shown = members.filter(id__in=list(page))
+    post_answers(project, shown)
+    rows = []
+    for member in shown.select_related("account").prefetch_related("standings"):
+        standings = standings_of(member)
+        hours = member.account.seconds / 3600 if hasattr(member, "account") else 0
+        rows.append((member, standings, hours, acceptance_of(standings)))
     return {
         "page": page,
-        "members": [(member, standings_of(member)) for member in page],
+        "members": rows,
         "stages": stages_of(project),
-        "invitations": [(each, accounts.invite_url(request, each)) for each in invitations],
-        "only_local": not django_settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
+        **invitations_context(request, project),
     }
 
 
-@lead_page
-def flags(request: HttpRequest, project: Project) -> Context:
-    page = page_of(request, flagged(project), 20)
-    return {"page": page, "tasks": [flagged_drawing(project, question) for question in page]}
+flags = RedirectView.as_view(pattern_name="queue")
 
 
 @lead_page

@@ -3,7 +3,6 @@
 from django.db import models
 from django.db.models import Q
 
-from pipeline.models import appeals  # noqa: F401
 from pipeline.models.crew import Member, Project
 from pipeline.models.queue import Question
 

@@ -6,9 +6,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Instance, Mask
 from pipeline.flags import flagged
-from pipeline.models import Gold, Project
+from pipeline.models import Gold, Project, Question
 from pipeline.models.appeals import Contest, Dismissal
 from pipeline.models.quality import DOUBTED
+from pipeline.stages import STAGES
 
 MOST_COUNTED = 1000
 
@@ -35,6 +36,17 @@ def doubtful_gold(project: Project) -> QuerySet[Gold]:
     """Gold that reliable workers keep failing, or that a worker has flagged."""
     doubted = project.gold.filter(DOUBTED)
     return doubted.select_related("question__sheet__image", "question__category").order_by("pk")
+
+
+def subject_of(question: Question) -> dict[str, Any]:
+    """How the log names a task or a gold question."""
+    title = STAGES[question.stage].title
+    return {
+        "what": f"{title}: {question.category.name}" if question.category else title,
+        "image_id": question.sheet.image_id,
+        "instance_id": question.instance_id,
+        "mask_id": question.mask_id,
+    }
 
 
 def waiting(project: Project) -> dict[str, QuerySet[Any]]:

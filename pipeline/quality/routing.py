@@ -189,6 +189,24 @@ def _tally_decisions(book: Book) -> int:
     return len(questions)
 
 
+def count_as_accepted(project: Project, verdicts: QuerySet[Question]) -> None:
+    """A lead overrules these rejections, so they count for whoever drew, and no longer against them."""
+    rejections = list(verdicts.filter(state=Question.State.SETTLED).select_for_update(no_key=True))
+    book = Book(project)
+    for question in rejections:
+        stage = STAGES[question.stage]
+        if not question.tallied:
+            _tally_votes(book, stage, [question])
+        if stage.judges and question.author_id and question.outcome != stage.judges[1]:
+            tally = book.tally(question.author_id, stage.judges[0])
+            if not (question.decision or {}).get("gave_up"):
+                tally.retract_review(False)
+            tally.add_review(True)
+        question.tallied = True
+    sql.save(rejections)
+    book.judge()
+
+
 def _tally_votes(book: Book, stage: AnyStage, questions: list[Question]) -> None:
     votes = votes_on(stage, questions)
     for question in questions:

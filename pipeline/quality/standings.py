@@ -33,6 +33,8 @@ class StandingReport(Struct):
     gold_answers: int
     gold_right: int
     agreement: float | None
+    reviews: int
+    rejections: int
     rejection_rate: float | None
     mean_vertices: float | None
     hasty_share: float | None
@@ -60,12 +62,20 @@ def standings_of(member: Member) -> list[StandingReport]:
                 gold_answers=tally.gold_answers,
                 gold_right=tally.gold_right,
                 agreement=tally.agreement,
+                reviews=tally.reviews,
+                rejections=tally.rejections,
                 rejection_rate=tally.rejection_rate,
                 mean_vertices=tally.mean_vertices,
                 hasty_share=tally.hasty_share,
             )
         )
     return reports
+
+
+def acceptance_of(standings: list[StandingReport]) -> float | None:
+    """The share of their judged masks and scenes that were accepted."""
+    reviews = sum(each.reviews for each in standings)
+    return 1 - sum(each.rejections for each in standings) / reviews if reviews else None
 
 
 def failed_gold(member: Member, stage: str) -> QuerySet[Answer]:
