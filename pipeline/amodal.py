@@ -1,42 +1,15 @@
-"""A lead's orders for amodal work: completing accepted masks, and drawing a sample again to measure
-agreement.
-"""
-
-from collections import defaultdict
-from itertools import combinations
-from statistics import median
-from typing import Any
+"""Sending an lvis project's accepted masks on, to be completed and ordered by depth."""
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from msgspec import Struct, structs
 
 from annotation.errors import InputError
-from annotation.layering import scenes_of
-from annotation.models import Mask, Replica, Sheet
-from annotation.scenes import edge_agreement, region_agreement
-from pipeline import jobs, sql
+from annotation.models import Mask, Sheet
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post
-from pipeline.engine.starting import start
-from pipeline.models import Job, Project, Question
-from pipeline.stages import STAGES, first_stage
+from pipeline.models import Project, Question
+from pipeline.stages import STAGES
 from pipeline.stages.drafts import MOST_REGIONS
-
-REPEAT = "repeat"
-AGREEMENT = "agreement"
-MOST_REPEATS = 9
-MOST_REPEATED_IMAGES = 500
-
-
-class Agreement(Struct):
-    """Medians over every two independent scenes of one image. Null until there are two."""
-
-    images: int
-    comparisons: int
-    waiting: int
-    region_f: float | None
-    edge_f: float | None
 
 
 def completable(project: Project) -> QuerySet[Sheet]:
@@ -75,73 +48,3 @@ def send_on(project: Project, count: int | None = None) -> int:
             post(project, [q for sheet in new for q in STAGES["scene"].opening(sheet, 0, project.rules)])
             Sheet.objects.filter(id__in=[sheet.id for sheet in sheets]).update(status=Sheet.Status.OUTLINING)
     return len(sheet_ids)
-
-
-@transaction.atomic
-def repeat(project: Project, images: int, times: int) -> int:
-    """Have a random sample drawn this many more times, blind and each by somebody else. None of it is
-    exported.
-
-    Returns how many scenes that adds.
-    """
-    if first_stage(project).name != "scene":
-        raise InputError("Only an amodal project's images can be drawn again.")
-    if not (1 <= times <= MOST_REPEATS and 1 <= images <= MOST_REPEATED_IMAGES):
-        raise InputError(
-            f"Up to {MOST_REPEATED_IMAGES} images can be drawn again, 1 to {MOST_REPEATS} times."
-        )
-    if project.crew.count() <= times:
-        raise InputError(f"That takes {times + 1} people, as nobody draws an image twice.")
-    sample = list(project.sheets.filter(image__awaits="").order_by("shuffle")[:images])
-    added = 0
-    for number in range(1, times + 1):
-        replica, _ = Replica.objects.select_for_update(no_key=True).get_or_create(
-            dataset=project, name=f"{REPEAT} {number}"
-        )
-        there = set(replica.sheets.values_list("image", flat=True))
-        sheets = [
-            Sheet(replica=replica, image_id=each.image_id, shuffle=each.shuffle)
-            for each in sample
-            if each.image_id not in there
-        ]
-        sql.save(sheets)
-        start(project, sheets)
-        added += len(sheets)
-    return added
-
-
-def measure_agreement(project: Project) -> Job:
-    """A job, since it draws the edges of every scene that it compares."""
-    if project.workflow != "amodal":
-        raise InputError("Agreement is measured on an amodal project's scenes.")
-    return measurements(project).filter(state=Job.State.DUE).first() or jobs.schedule(project, AGREEMENT)
-
-
-def measurements(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind=AGREEMENT).order_by("-created_at")
-
-
-@jobs.handles(AGREEMENT)
-def _measure(job: Job) -> dict[str, Any]:
-    return structs.asdict(agreement(job.project))
-
-
-def agreement(project: Project) -> Agreement:
-    repeats = Sheet.objects.filter(replica__dataset=project, replica__name__startswith=REPEAT)
-    sheets = (repeats | project.sheets.filter(image__in=repeats.values("image"))).filter(layered=True)
-    by_image = defaultdict(list)
-    scenes = scenes_of(list(sheets.values_list("id", flat=True)))
-    for sheet in sheets.select_related("image"):
-        by_image[sheet.image].append(scenes[sheet.id])
-    compared = [
-        (a, b, image.width, image.height)
-        for image, each in by_image.items()
-        for a, b in combinations(each, 2)
-    ]
-    return Agreement(
-        images=sum(len(each) > 1 for each in by_image.values()),
-        comparisons=len(compared),
-        waiting=repeats.exclude(status=Sheet.Status.FINISHED).count(),
-        region_f=median(region_agreement(*each) for each in compared) if compared else None,
-        edge_f=median(edge_agreement(*each) for each in compared) if compared else None,
-    )

@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef
 
 from annotation.models import Category, Mask, Pair
 from pipeline.models import Gold, Project
+from pipeline.models.repeats import being_repeated
 
 SHOWN = 3
 # The choice is made among the category's first pairs, so that it stays put and costs the same at any size.
@@ -14,11 +15,15 @@ MARGIN = 0.2
 def examples_of(project: Project, category: Category) -> list[Mask]:
     """The largest mask of each of a few images.
 
-    Never from an image that is gold, whose answers it would give away.
+    Never from an image that is gold or is being annotated again, whose answers it would give away.
     """
     is_gold = Exists(Gold.objects.filter(question__sheet__image=OuterRef("sheet__image")))
     pairs = Pair.objects.filter(
-        ~is_gold, category=category, sheet__replica=project.replica, status=Pair.Status.CONFIRMED
+        ~is_gold,
+        ~being_repeated("sheet__image"),
+        category=category,
+        sheet__replica=project.replica,
+        status=Pair.Status.CONFIRMED,
     )
     first = list(
         pairs.exclude(exhaustive=None)

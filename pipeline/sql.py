@@ -11,6 +11,7 @@ from django.db.models import Model
 from annotation.export.snapshot import BEGIN
 from annotation.models import Category, Dataset, Image, Instance, Mask, Sheet
 from pipeline.models import Assignment, Member, Project, Question
+from pipeline.models.repeats import MAKING_STAGES, SHARED_STAGES, Exposure
 from pipeline.rows import columns, database, on_postgresql, read, run, values_of
 
 # Under the limit on parameters in both databases.
@@ -94,6 +95,21 @@ def lock_assignments(member: Member, named: Collection[UUID], *, share_sheets: b
 
 _NOT_HAD = "(SELECT 1 FROM pipeline_assignment a WHERE a.member_id = %s AND a.blocks = q.topic) IS NULL"
 
+# The member knows no more of the image's other runs than the question allows. For an image outside the
+# sample, which has no `Run`, this is one probe of a small table.
+_BLIND = f"""(
+    SELECT 1 FROM pipeline_run here
+    CROSS JOIN pipeline_run other CROSS JOIN pipeline_question seen CROSS JOIN pipeline_assignment a
+    WHERE here.sheet_id = q.sheet_id AND NOT q.for_leads AND q.stage NOT IN {SHARED_STAGES}
+        AND other.image_id = here.image_id AND other.sheet_id <> here.sheet_id
+        AND seen.sheet_id = other.sheet_id AND seen.stage NOT IN {SHARED_STAGES}
+        AND a.question_id = seen.id AND a.member_id + 0 = %s
+        AND CASE WHEN seen.stage IN {MAKING_STAGES} AND a.state IN ('leased', 'answered')
+            THEN {Exposure.MADE:d} ELSE {Exposure.SAW:d} END
+            > COALESCE((SELECT exposure FROM pipeline_waiver WHERE question_id = q.id), 0)
+    LIMIT 1
+) IS NULL"""
+
 # The first line of conditions repeats those of the index `claimable_questions`, which lets the database use
 # it.
 _CLAIMABLE = f"""
@@ -102,7 +118,7 @@ _CLAIMABLE = f"""
         AND q.project_id = %s AND q.stage = %s AND q.for_leads = %s AND q.sheet_id >= %s
         AND (%s OR NOT q.contested)
         AND (q.author_id IS NULL OR q.author_id <> %s)
-        AND {_NOT_HAD}
+        AND {_NOT_HAD} AND {_BLIND}
 """
 _OLDEST_FIRST = "ORDER BY q.sheet_id, q.id"
 
@@ -117,7 +133,7 @@ class Wish(NamedTuple):
 
 
 def _claimable_by(member: Member, wish: Wish) -> list[Any]:
-    return [member.project_id, *wish, member.id, member.id]
+    return [member.project_id, *wish, member.id, member.id, member.id]
 
 
 def lock_claimable(member: Member, wish: Wish, count: int, category_id: int | None = None) -> list[Question]:

@@ -5,6 +5,8 @@ import logging
 from celery import shared_task
 
 from pipeline import jobs
+from pipeline.agreement.measuring import measure_when_over
+from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
 from pipeline.ledger import post_answers
@@ -24,6 +26,8 @@ def sweep() -> None:
             post_answers(project)
             if project.questions.filter(state=Question.State.OPEN).exists():
                 unstick(project)
+                waive_where_needed(project)
+            measure_when_over(project)
         except Exception:
             log.exception("Could not tend the project %s", project.pk)
     for job_id in jobs.next_jobs():
@@ -43,4 +47,6 @@ def catch_up(project: Project) -> None:
     post_answers(project)
     jobs.run_due(project)
     unstick(project)
+    waive_where_needed(project)
+    measure_when_over(project)
     jobs.run_due(project)

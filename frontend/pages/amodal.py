@@ -1,4 +1,4 @@
-"""A lead's pages for sending masks on to amodal completion, and for measuring agreement on scenes."""
+"""A lead's page for sending masks on to amodal completion."""
 
 from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest
@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest
 from annotation.models import Sheet
 from frontend.api.amodal import MOST_SENT
 from frontend.pages.lead import Context, lead_page
-from pipeline import amodal, transfers
+from pipeline import amodal
 from pipeline.models import Project
 
 
@@ -17,21 +17,6 @@ def completion(request: HttpRequest, project: Project) -> Context:
     ready = amodal.completable(project).count()
     sent = project.sheets.filter(id__in=project.questions.filter(stage="scene").values("sheet"))
     return {"ready": ready, "most": min(ready, MOST_SENT), "scenes": _scene_counts(sent)}
-
-
-@lead_page
-def agreement(request: HttpRequest, project: Project) -> Context:
-    if project.workflow != "amodal":
-        raise Http404
-    repeats = Sheet.objects.filter(replica__dataset=project, replica__name__startswith=amodal.REPEAT)
-    job = amodal.measurements(project).first()
-    return {
-        "scenes": _scene_counts(repeats),
-        "job": job,
-        "busy": job and job.state not in transfers.ENDED,
-        "most_images": amodal.MOST_REPEATED_IMAGES,
-        "most_times": amodal.MOST_REPEATS,
-    }
 
 
 def _scene_counts(sheets: QuerySet[Sheet]) -> dict[str, int]:

@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from annotation.models import Sheet
 from pipeline import sql
-from pipeline.amodal import REPEAT
 from pipeline.demo.colleague import Colleague, PhotoScene
 from pipeline.engine.claiming import lease
 from pipeline.engine.idle import offers
@@ -73,7 +72,7 @@ class Crowd(Crew):
 
     def follow_visitors(self) -> None:
         answered = Answer.objects.filter(member__in=self.visitors).values("question__topic")
-        repeated = Q(sheet__replica__name__startswith=REPEAT)
+        repeated = Q(sheet__run__number__gt=0)
         self.settle(Q(topic__in=answered) | Q(author__in=self.visitors) | repeated)
 
     def _visitor_is_busy(self) -> bool:

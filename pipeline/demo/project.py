@@ -8,13 +8,13 @@ from django.db.models import Q
 
 from annotation.images import add_images
 from annotation.vocabulary import add_vocabulary
-from pipeline.amodal import measure_agreement, repeat
+from pipeline.agreement import measure, repeat
 from pipeline.demo.colleague import PhotoScene
 from pipeline.demo.crowd import Crowd
 from pipeline.demo.pictures import Picture, photos, vocabulary
 from pipeline.demo.still_life import HUDDLED, still_life
 from pipeline.engine.starting import start
-from pipeline.models import Member, Project
+from pipeline.models import Member, Project, Rate
 from pipeline.projects import create_project, join
 from pipeline.simulation.truth import Scene, TrueObject
 from pipeline.stages.box import SALIENT
@@ -22,6 +22,8 @@ from pipeline.stages.box import SALIENT
 STILL_LIFES, FINISHED = 24, 5
 # In the amodal and salient projects.
 FEWER_STILL_LIFES, FEWER_FINISHED = 12, 3
+# In millionths of a dollar.
+HOURLY_PAY = 15_000_000
 
 
 @transaction.atomic
@@ -57,9 +59,8 @@ def _amodal() -> Crowd:
     huddled = [still_life(number, HUDDLED) for number in range(1, FEWER_STILL_LIFES + 1)]
     crowd = _begin(project, [], [replace(picture, objects={}) for picture in huddled])
     repeat(project, FEWER_FINISHED, 1)
-    repeated = project.images.filter(sheets__replica__exported=False)
-    crowd.settle(Q(sheet__image__in=list(repeated)))
-    measure_agreement(project)
+    crowd.settle(Q(sheet__run__isnull=False))
+    measure(project)
     return crowd
 
 
@@ -81,6 +82,7 @@ def _salient(still_lifes: list[Picture]) -> Crowd:
 
 
 def _begin(project: Project, real: list[Picture], generated: list[Picture]) -> Crowd:
+    Rate.objects.create(project=project, per_hour=HOURLY_PAY)
     # The oldest images are handed out first, so the real photos go in first.
     scenes = _add(project, real, PhotoScene) | _add(project, generated, Scene)
     start(project, list(project.sheets.order_by("id")))

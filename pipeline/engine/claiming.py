@@ -50,10 +50,7 @@ def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
 def _wish(member: Member, stage: AnyStage, making_gold: bool) -> sql.Wish:
     if making_gold:
         return sql.Wish(stage.name, for_leads=True, from_sheet=0, contested_too=True)
-    # Nobody is kept from work for lack of a trust that they have had no way to earn.
-    measured = gold.gets_gold(member, stage) and stage.name in member.qualified
-    trusted = route_of(member, stage).trusted or not measured
-    return sql.Wish(stage.name, False, _cursor(member, stage.name), trusted)
+    return sql.Wish(stage.name, False, _cursor(member, stage.name), gold.takes_contested(member, stage))
 
 
 def claim(member: Member, demand: Demand) -> list[Assignment]:
@@ -69,11 +66,17 @@ def claim(member: Member, demand: Demand) -> list[Assignment]:
             if demand.gallery and not stage.in_galleries
             else demand
         )
-        found = _find(member, stage, sized)
+        found = _of_one_run(_find(member, stage, sized))
         work = list({question.topic: question for question in reversed(found)}.values())[::-1]
         if work and (offers := _with_gold(member, stage, work, sized)):
             return lease(member, offers)
     return []
+
+
+def _of_one_run(questions: Sequence[Question]) -> list[Question]:
+    """One claim can reach two runs of an image, since the worker is in neither yet."""
+    first: dict[int, int] = {}
+    return [q for q in questions if first.setdefault(q.sheet.image_id, q.sheet_id) == q.sheet_id]
 
 
 def _find(member: Member, stage: AnyStage, demand: Demand) -> list[Question]:

@@ -31,6 +31,12 @@ def gets_gold(member: Member, stage: AnyStage) -> bool:
     return stage.name in member.project.gold_stages and member.role == Member.Role.WORKER
 
 
+def takes_contested(member: Member, stage: AnyStage) -> bool:
+    """Nobody is kept from work for lack of a trust that they have had no way to earn."""
+    measured = gets_gold(member, stage) and stage.name in member.qualified
+    return route_of(member, stage).trusted or not measured
+
+
 def entry_tasks(member: Member, stage: AnyStage, route: Route, count: int) -> list[Offer] | None:
     """What a worker must do before real work here, which may be to wait. None once they are through."""
     if stage.name in member.qualified:

@@ -22,6 +22,7 @@ from pipeline.engine.starting import is_ready, start
 from pipeline.gold import pool
 from pipeline.import_report import ImportReport
 from pipeline.models import Gold, Job, Project, Question
+from pipeline.models.repeats import being_repeated
 from pipeline.stages.gold import Trusted, TrustedObject
 from pipeline.uses import Use
 
@@ -161,9 +162,11 @@ def authoring_left(project: Project) -> int:
 
 
 def promotable(project: Project) -> QuerySet[Sheet]:
-    """Finished images that have a photo and no active gold."""
+    """Finished images that have a photo, no active gold and no repeat under way."""
     has_gold = project.gold.filter(question__sheet__image=OuterRef("image")).exclude(state=Gold.State.RETIRED)
-    return project.sheets.filter(~Exists(has_gold), status=Sheet.Status.FINISHED, image__awaits="")
+    return project.sheets.filter(
+        ~Exists(has_gold), ~being_repeated("image"), status=Sheet.Status.FINISHED, image__awaits=""
+    )
 
 
 def promote(project: Project, *, images: Collection[int] | None = None, count: int = USUAL_IMAGES) -> Job:

@@ -54,20 +54,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="AuditSample",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("size", models.PositiveIntegerField()),
-                ("drawn_at", models.DateTimeField(null=True)),
-                ("population", models.PositiveIntegerField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Dismissal",
             fields=[
                 (
@@ -182,6 +168,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Participation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("participant_id", models.CharField(db_index=True, max_length=100)),
+                ("consent", models.TextField()),
+                ("consented_at", models.DateTimeField(auto_now_add=True)),
+                ("amount", models.PositiveIntegerField()),
+                (
+                    "unit",
+                    models.CharField(
+                        choices=[("minutes", "active minutes"), ("answers", "answers")], max_length=10
+                    ),
+                ),
+                ("base_reward", models.PositiveBigIntegerField()),
+                ("head_start", models.FloatField(default=0)),
+                ("waiting_since", models.DateTimeField(null=True)),
+                (
+                    "ending",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("finished", "Finished"),
+                            ("no_work", "Work ran out"),
+                            ("screened_out", "Screened out"),
+                            ("declined", "Declined consent"),
+                            ("left", "Left for a later study"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participations",
+                        to="pipeline.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Placement",
             fields=[
                 (
@@ -281,32 +314,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Advance",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("submission", models.CharField(max_length=200)),
-                ("participant", models.CharField(max_length=200)),
-                ("study", models.CharField(max_length=200)),
-                ("amount", models.PositiveBigIntegerField()),
-                ("earned_before", models.PositiveBigIntegerField()),
-                ("earned_until", models.PositiveBigIntegerField(null=True)),
-                (
-                    "member",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="advances",
-                        to="pipeline.member",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Assignment",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -361,82 +368,6 @@ class Migration(migrations.Migration):
                         to="pipeline.question",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="AuditedMask",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("place", models.PositiveIntegerField()),
-                ("category", models.CharField(max_length=200)),
-                ("segmentation", models.JSONField()),
-                ("good", models.BooleanField(null=True)),
-                (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
-                    ),
-                ),
-                (
-                    "mask",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="annotation.mask",
-                    ),
-                ),
-                (
-                    "sample",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="masks",
-                        to="pipeline.auditsample",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Gold",
-            fields=[
-                (
-                    "question",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="gold",
-                        serialize=False,
-                        to="pipeline.question",
-                    ),
-                ),
-                ("stage", models.CharField(max_length=20)),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[("file", "File"), ("lead", "Lead"), ("promoted", "Promoted")], max_length=10
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("active", "Active"), ("suspect", "Suspect"), ("retired", "Retired")],
-                        default="active",
-                        max_length=10,
-                    ),
-                ),
-                ("view", models.JSONField()),
-                ("solution", models.JSONField()),
-                ("key", models.JSONField()),
-                ("shuffle", models.FloatField()),
-                ("passed", models.PositiveIntegerField(default=0)),
-                ("failed", models.PositiveIntegerField(default=0)),
-                ("flag", models.CharField(blank=True, max_length=500)),
             ],
         ),
         migrations.CreateModel(
@@ -499,6 +430,22 @@ class Migration(migrations.Migration):
                         to="pipeline.question",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Share",
+            fields=[
+                (
+                    "participation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="share",
+                        serialize=False,
+                        to="pipeline.participation",
+                    ),
+                ),
+                ("earned", models.PositiveBigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -569,20 +516,20 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("amount", models.PositiveBigIntegerField()),
                 (
-                    "advance",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="payments",
-                        to="pipeline.advance",
-                    ),
-                ),
-                (
                     "member",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="payments",
                         to="pipeline.member",
+                    ),
+                ),
+                (
+                    "participation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payments",
+                        to="pipeline.participation",
                     ),
                 ),
                 (
@@ -779,14 +726,27 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="auditsample",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="audit_samples",
-                to="pipeline.project",
-            ),
+        migrations.CreateModel(
+            name="AuditSample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveIntegerField()),
+                ("drawn_at", models.DateTimeField(null=True)),
+                ("population", models.PositiveIntegerField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_samples",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Act",
@@ -806,7 +766,7 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
+                        related_name="acts",
                         to="annotation.image",
                     ),
                 ),
@@ -1071,61 +1031,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Participation",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("participant_id", models.CharField(db_index=True, max_length=100)),
-                ("consent", models.TextField()),
-                ("consented_at", models.DateTimeField(auto_now_add=True)),
-                ("amount", models.PositiveIntegerField()),
-                (
-                    "unit",
-                    models.CharField(
-                        choices=[("minutes", "active minutes"), ("answers", "answers")], max_length=10
-                    ),
-                ),
-                ("base_reward", models.PositiveBigIntegerField()),
-                ("head_start", models.FloatField(default=0)),
-                ("waiting_since", models.DateTimeField(null=True)),
-                (
-                    "ending",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("finished", "Finished"),
-                            ("no_work", "Work ran out"),
-                            ("screened_out", "Screened out"),
-                            ("declined", "Declined consent"),
-                            ("left", "Left for a later study"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "member",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="participations",
-                        to="pipeline.member",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="participations",
-                        to="pipeline.study",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="participation",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="participations",
+                to="pipeline.study",
+            ),
         ),
         migrations.CreateModel(
             name="Surveyed",
@@ -1150,23 +1064,95 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddConstraint(
-            model_name="advance",
-            constraint=models.UniqueConstraint(fields=("member", "submission"), name="one_advance_each"),
+        migrations.CreateModel(
+            name="AuditedMask",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.PositiveIntegerField()),
+                ("category", models.CharField(max_length=200)),
+                ("segmentation", models.JSONField()),
+                ("good", models.BooleanField(null=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.image"
+                    ),
+                ),
+                (
+                    "mask",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.mask",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="masks",
+                        to="pipeline.auditsample",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("sample", "place"), name="one_mask_per_place")
+                ],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="auditedmask",
-            constraint=models.UniqueConstraint(fields=("sample", "place"), name="one_mask_per_place"),
-        ),
-        migrations.AddField(
-            model_name="gold",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="gold",
-                to="pipeline.project",
-            ),
+        migrations.CreateModel(
+            name="Gold",
+            fields=[
+                (
+                    "question",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="gold",
+                        serialize=False,
+                        to="pipeline.question",
+                    ),
+                ),
+                ("stage", models.CharField(max_length=20)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("file", "File"), ("lead", "Lead"), ("promoted", "Promoted")], max_length=10
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("active", "Active"), ("suspect", "Suspect"), ("retired", "Retired")],
+                        default="active",
+                        max_length=10,
+                    ),
+                ),
+                ("view", models.JSONField()),
+                ("solution", models.JSONField()),
+                ("key", models.JSONField()),
+                ("shuffle", models.FloatField()),
+                ("passed", models.PositiveIntegerField(default=0)),
+                ("failed", models.PositiveIntegerField(default=0)),
+                ("flag", models.CharField(blank=True, max_length=500)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="gold",
+                        to="pipeline.project",
+                    ),
+                ),
+            ],
         ),
         migrations.AddIndex(
             model_name="assignment",
@@ -1192,6 +1178,10 @@ class Migration(migrations.Migration):
                 name="gold_by_member",
             ),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(condition=models.Q(("state", "flagged")), fields=["question"], name="flags"),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(fields=("member", "blocks"), name="one_turn_per_topic"),
@@ -1199,6 +1189,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="answer",
             index=models.Index(fields=["member", "id"], name="answers_by_member"),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(
+                condition=models.Q(
+                    ("content__stage", "segment"), ("content__stage", "scene"), _connector="OR"
+                ),
+                fields=["member", "question"],
+                name="drawings_by_member",
+            ),
         ),
         migrations.AddConstraint(
             model_name="answer",
@@ -1248,6 +1248,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("state", "settled"), ("tallied", False)),
                 fields=["project", "id"],
                 name="questions_to_tally",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="question",
+            index=models.Index(
+                condition=models.Q(("contested", True), ("stage", "verify")),
+                fields=["project", "sheet"],
+                name="split_votes",
             ),
         ),
         migrations.AddConstraint(

@@ -1,6 +1,5 @@
 """The amodal workflow's first stage: outline every region whole, name it, and order them all by depth."""
 
-import uuid
 from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Annotated
@@ -47,9 +46,7 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
     needs_vocabulary = searches_vocabulary = False
 
     def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
-        """An image's replicas share a topic, so that each is begun by somebody else."""
-        topic = uuid.uuid5(uuid.NAMESPACE_OID, f"scene:{sheet.image_id}")
-        return [Question(stage=self.name, sheet=sheet, key="1", topic=topic)]
+        return [Question(stage=self.name, sheet=sheet, key="1")]
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[SceneView]:
         visible = visible_masks(questions)

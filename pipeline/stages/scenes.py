@@ -14,6 +14,7 @@ from annotation.layering import clear_scenes, store_scenes
 from annotation.models import Mask, Sheet
 from annotation.scenes import Region, overlaps
 from pipeline.models import Project, Question
+from pipeline.models.repeats import REPEAT
 from pipeline.rules import Rules
 from pipeline.stages.drafts import Draft, Note, drafts_on, visible_masks
 from pipeline.stages.masks import label_of
@@ -54,7 +55,7 @@ class Verdict:
 def load_scenes(sheet_ids: Iterable[int]) -> dict[int, SceneWork]:
     work: dict[int, SceneWork] = {}
     for question in Question.objects.filter(sheet__in=set(sheet_ids), stage__in=AMODAL).select_related(
-        "sheet__image"
+        "sheet__image", "sheet__replica"
     ):
         work.setdefault(question.sheet_id, SceneWork(question.sheet)).questions[
             question.stage, question.key
@@ -136,7 +137,11 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
         changed += differences(work.questions.values(), needed)
     if stale := [work.sheet for work in works.values() if work.sheet.layered and work.sheet not in accepted]:
         clear_scenes(stale)
-    if new := {sheet: each for sheet, each in accepted.items() if not sheet.layered}:
+    new = {sheet: each for sheet, each in accepted.items() if not sheet.layered}
+    # A repeat's scene stays in its answer: storing it would add its names to the dataset's vocabulary.
+    if repeats := [sheet.id for sheet in new if sheet.replica.name.startswith(REPEAT)]:
+        Sheet.objects.filter(id__in=repeats).update(layered=True)
+    if new := {sheet: each for sheet, each in new.items() if sheet.id not in repeats}:
         visible = visible_masks([question for question, _ in new.values()])
         store_scenes(
             project, {sheet: _regions(sheet, draft, visible[sheet.id]) for sheet, (_, draft) in new.items()}

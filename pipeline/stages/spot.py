@@ -199,6 +199,12 @@ class Spotting(Stage[SpotView, SpotAnswer]):
             searches[run.topic].runs.append(run)
         return [search for search in searches.values() if search.is_over]
 
+    def spotted_on(self, project: Project, sheet_ids: Collection[int]) -> dict[tuple[int, int], Point]:
+        """By sheet and category, the first point that this stage gave."""
+        runs = list(Question.objects.filter(sheet__in=sheet_ids, stage=self.name).order_by("-id"))
+        found = self._found(project, runs)
+        return {(run.sheet_id, id): at for run in runs for id, at in found[run.id].items()}
+
     def _found(self, project: Project, runs: Sequence[Question]) -> dict[int, dict[int, Point]]:
         """Per run, each category that it has spotted, with the first point given for it."""
         spots = {

@@ -4,6 +4,7 @@ from annotation.errors import InputError
 from annotation.layering import scenes_of
 from annotation.models import SharedEdge
 from pipeline import amodal
+from pipeline.agreement import agreement, repeat
 from pipeline.gold.sources import promote
 from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
@@ -123,14 +124,14 @@ def test_accepted_masks_go_on_for_completion_and_the_dataset_carries_both(cast):
 
 def test_several_people_draw_one_image_blind_and_only_one_scene_is_the_datasets(cast):
     crowd = cast("team", people=3, scenes=[STACK], workflow="amodal")
-    assert amodal.repeat(crowd.project, images=1, times=1) == 1
+    assert repeat(crowd.project, images=1, times=1) == 1
     first, second, _ = crowd.people
     first.answers("scene", SceneAnswer([region("cup", A), region("plate", B)]))
     assert first.task("scene") is None
     assert second.task("scene").view.regions == []
 
-    agreement = amodal.agreement(crowd.work().project)
-    assert (agreement.comparisons, agreement.region_f) == (1, pytest.approx(0.8))
+    result = agreement(crowd.work().project)
+    assert (result["comparisons"], result["region_f"]) == (1, pytest.approx(0.8))
     assert crowd.instances().count() == 3
 
 
