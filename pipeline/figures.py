@@ -17,8 +17,8 @@ T = TypeVar("T")
 
 COUNT = "count"
 SMALL_IMAGES, SMALL_QUESTIONS = 1000, 10_000
-# So that a page left open takes at most a fortieth of one core.
-REST_PER_WORK = 40
+# So that a page left open takes at most a sixtieth of one core for each count.
+REST_PER_WORK = 60
 LEAST_REST = timedelta(seconds=10)
 # How long a count may stay ordered before it is ordered again.
 PATIENCE = timedelta(minutes=10)

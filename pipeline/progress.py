@@ -1,18 +1,19 @@
 """How far a project is, stage by stage, and whom it lacks."""
 
 from collections import Counter
+from datetime import datetime
 
-from django.db.models import Count, Q
 from msgspec import Struct
 
-from annotation.models import Instance, Negative, Sheet
-from pipeline.engine.review import beyond, voters_at
+from annotation.models import Sheet
+from pipeline import figures
+from pipeline.dashboard.census import UNFINISHED, Census, take_census
+from pipeline.dashboard.pulse import Pulse, StagePulse, take_pulse
 from pipeline.engine.starting import is_ready
 from pipeline.gold import pool
-from pipeline.models import Answer, Assignment, Gold, Project, Question
+from pipeline.models import Project, Question
 from pipeline.rules import rules_for_crew
 from pipeline.stages import workflow_of
-from pipeline.stages.base import AnyStage
 
 
 class StageProgress(Struct):
@@ -61,81 +62,87 @@ class Progress(Struct):
     # Rules that the people who remain could finish with, if a stage lacks people.
     suggested_rules: str | None
     stages: list[StageProgress]
+    # When a large project's settled questions, masks and negatives were counted. Null means just now.
+    counted_at: datetime | None
 
 
 def progress(project: Project) -> Progress:
-    sheets = Counter(dict(project.sheets.values_list("status").annotate(Count("id"))))
-    crew = project.crew.count()
-    rows = project.questions.values_list("stage", "state").annotate(
-        Count("id"), held=Count("id", filter=Q(leased__gt=0))
-    )
-    questions = Counter({(stage, state): count for stage, state, count, _ in rows})
-    held = Counter({stage: count for stage, state, _, count in rows if state == Question.State.OPEN})
-    answers = (
-        Answer.objects.filter(question__project=project).values_list("question__stage").annotate(Count("id"))
-    )
-    answered = Counter(dict(answers))
-    workflow = {stage.name: stage for stage in workflow_of(project)}
-    workers = {name: voters_at(project, stage).count() for name, stage in workflow.items()}
-    gold = pool.sizes(project)
-    served = Assignment.objects.filter(
-        member__in=project.crew, question__gold__state=Gold.State.ACTIVE
-    ).exclude(purpose=Assignment.Purpose.WORK)
-    gold_had = list(served.values_list("question__stage", "member").annotate(Count("id")))
-    stages = [
-        StageProgress(
-            stage=name,
-            title=stage.title,
-            number=number,
-            waiting=questions[name, Question.State.OPEN] - held[name],
-            leased=held[name],
-            flagged=questions[name, Question.State.FLAGGED],
-            settled=questions[name, Question.State.SETTLED],
-            answers=answered[name],
-            lacks=_lacks(project, stage, workers[name]) if questions[name, Question.State.OPEN] else None,
-            workers=workers[name],
-            gold=gold[name],
-            out_of_gold=sum(count >= gold[name] > 0 for each, _, count in gold_had if each == name),
-        )
-        for number, (name, stage) in enumerate(workflow.items(), 1)
-        if stage.is_used(project.rules) or questions[name, Question.State.OPEN]
-    ]
+    """Counted now, however long that takes."""
+    return progress_from(project, take_pulse(project), take_census(project))
+
+
+def latest_progress(project: Project) -> Progress:
+    """From a large project's last counts. Only one that has never been counted is waited for."""
+    pulse, census = figures.latest(project, take_pulse), figures.latest(project, take_census)
+    if pulse and census:
+        return progress_from(project, pulse.value, census.value, census.at)
+    return progress_from(project, figures.refresh(project, take_pulse), figures.refresh(project, take_census))
+
+
+def progress_from(project: Project, pulse: Pulse, census: Census, at: datetime | None = None) -> Progress:
+    stages = []
+    for number, stage in enumerate(workflow_of(project), 1):
+        now, past = pulse.of(stage.name), census.at(stage.name)
+        if stage.is_used(project.rules) or now.waiting or now.leased:
+            stages.append(
+                StageProgress(
+                    stage=stage.name,
+                    title=stage.title,
+                    number=number,
+                    waiting=now.waiting,
+                    leased=now.leased,
+                    flagged=now.flagged,
+                    settled=past.settled,
+                    answers=now.answers,
+                    lacks=lacks(project, now),
+                    workers=now.workers,
+                    gold=past.gold,
+                    out_of_gold=past.out_of_gold,
+                )
+            )
     fewest = min((stage.workers for stage in stages), default=0)
     suggested = rules_for_crew(fewest) if fewest and any(stage.lacks for stage in stages) else None
-    unsettled = any(stage.waiting or stage.leased or stage.flagged for stage in stages)
+    sheets, has_images = Counter(pulse.images), project.sheets.exists()
     return Progress(
         name=project.name,
         workflow=project.workflow,
         rules=project.rules_name,
-        ready=sheets.total() > 0 and is_ready(project),
+        ready=has_images and is_ready(project),
         simulated=project.simulated,
         paused=project.paused,
-        done=0 < sheets.total() == sheets[Sheet.Status.FINISHED] and not unsettled,
-        crew=crew,
+        done=has_images and not _has_work_left(project),
+        crew=project.crew.count(),
         smallest_crew=project.rules.smallest_crew,
         categories=project.vocabulary.count(),
         images=sheets.total(),
         images_waiting=sheets[Sheet.Status.WAITING],
         images_in_progress=sheets[Sheet.Status.SPOTTING] + sheets[Sheet.Status.OUTLINING],
         images_finished=sheets[Sheet.Status.FINISHED],
-        masks=Instance.objects.filter(
-            pair__sheet__replica=project.replica, status=Instance.Status.OUTLINED
-        ).count(),
-        negatives=Negative.objects.filter(sheet__replica=project.replica).count(),
+        masks=census.masks,
+        negatives=census.negatives,
         suspect_gold=pool.suspects(project).count(),
         gold_note=_gold_note(stages),
         suggested_rules=None if suggested == project.rules_name else suggested,
         stages=stages,
+        counted_at=at,
     )
 
 
-def _lacks(project: Project, stage: AnyStage, workers: int) -> str | None:
-    missing = project.rules.smallest_crew - workers
-    if missing <= 0 or not (stuck := beyond(voters_at(project, stage), project, stage).count()):
+def _has_work_left(project: Project) -> bool:
+    """Never from an earlier count, since scripts act on it."""
+    return (
+        project.sheets.filter(status__in=UNFINISHED).exists()
+        or project.questions.filter(state__in=Question.UNSETTLED).exists()
+    )
+
+
+def lacks(project: Project, stage: StagePulse) -> str | None:
+    missing = project.rules.smallest_crew - stage.workers
+    if missing <= 0 or not stage.stuck:
         return None
-    questions = "1 question needs" if stuck == 1 else f"{stuck} questions need"
+    questions = "1 question needs" if stage.stuck == 1 else f"{stage.stuck} questions need"
     people = "1 more worker" if missing == 1 else f"{missing} more workers"
-    lift = ", lift a pause" if workers < project.crew.count() else ""
+    lift = ", lift a pause" if stage.workers < project.crew.count() else ""
     return f"{questions} somebody new. Invite {people}{lift}, or choose rules for a smaller crew."
 
 

@@ -15,7 +15,7 @@ from frontend.api.base import LeadView, Serializer, valid
 from frontend.api.schema import struct_schema
 from pipeline import projects
 from pipeline.models import Member, Project
-from pipeline.progress import Progress, progress
+from pipeline.progress import Progress, latest_progress
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules, rules_for_crew
 from pipeline.workflows import WORKFLOWS
 
@@ -101,4 +101,4 @@ class OneProject(LeadView):
 class ProjectProgress(LeadView):
     @extend_schema(summary="See how far each stage has come", responses=struct_schema(Progress))
     def get(self, request: Request) -> Response:
-        return Response(msgspec.to_builtins(progress(self.project)))
+        return Response(msgspec.to_builtins(latest_progress(self.project)))

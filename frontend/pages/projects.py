@@ -5,12 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from frontend.access import is_lead, lead_of, membership, memberships, user_of
-from frontend.api.gold import doubtful_gold
+from frontend.pages.dashboard import overview
 from frontend.pages.home import worker_home
 from frontend.pages.rules import rule_sets
 from frontend.pages.workflows import WORKFLOWS
 from pipeline.models import Member
-from pipeline.progress import Progress, StageProgress, progress
 from pipeline.rules import rules_for_crew
 
 
@@ -36,31 +35,6 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @login_required
 def project(request: HttpRequest, project_id: int) -> HttpResponse:
     member = membership(request, project_id)
-    project = member.project
     if member.role != Member.Role.LEAD:
         return worker_home(request, member)
-    now = progress(project)
-    staffed = now.smallest_crew == 1 or now.crew >= now.smallest_crew or project.invitations.exists()
-    has_gold = any(stage.gold for stage in now.stages)
-    # Gold measures workers, so someone who works alone needs none.
-    wants_gold = now.smallest_crew > 1
-    context = {
-        "project": project,
-        "leads": True,
-        "progress": now,
-        "ready": now.ready,
-        "staffed": staffed,
-        "has_gold": has_gold,
-        "wants_gold": wants_gold,
-        "gold_is_next": wants_gold and not has_gold and not now.images_finished,
-        "doubtful_gold": doubtful_gold(project).count(),
-        "flagged": sum(stage.flagged for stage in now.stages),
-        "stages": [(stage, _expected_questions(stage, now)) for stage in now.stages],
-    }
-    return render(request, "lead/overview.html", context)
-
-
-def _expected_questions(stage: StageProgress, now: Progress) -> int:
-    """Supposing that the images not yet started are like the others. Never 0, as it is a bar's length."""
-    asked = stage.waiting + stage.leased + stage.flagged + stage.settled
-    return max(1, asked * now.images // max(1, now.images - now.images_waiting))
+    return render(request, "lead/overview.html", overview(member.project))

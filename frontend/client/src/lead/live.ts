@@ -3,7 +3,7 @@
 const EVERY_MS = 3000;
 const LONGEST_MS = 15_000;
 // On a project so large that the page is slow, polls thin out.
-const REST_PER_WORK = 20;
+const REST_PER_WORK = 40;
 const shown = new Map<string, string>();
 let latest = 0;
 
