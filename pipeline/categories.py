@@ -33,7 +33,7 @@ def unsearched_images(project: Project) -> int:
 
 
 def pass_cost(project: Project) -> Cost:
-    return spotting_cost(project.rules, unsearched_images(project))
+    return spotting_cost(project, unsearched_images(project))
 
 
 def _unsearched(project: Project) -> QuerySet[Sheet]:

@@ -3,14 +3,18 @@
 A member's answers are saved one request at a time, so their ids only rise, and one id marks the place.
 """
 
+from collections import Counter
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
 from pipeline import sql
-from pipeline.models import Account, Answer, Assignment, Hour, Member, Project
+from pipeline.models import Account, Answer, Assignment, Hour, Member, Project, Rate
+from pipeline.models.pay import Share
+from pipeline.models.studies import Participation
 
 AT_ONCE = 5000
 
@@ -19,7 +23,7 @@ def post_answers(project: Project, members: QuerySet[Member] | None = None) -> N
     """Bring the totals of these members, or of all, up to date."""
     new = Answer.objects.filter(member=OuterRef("pk"), id__gt=Coalesce(OuterRef("account__last_answer"), 0))
     behind = (project.members.all() if members is None else members).filter(Exists(new))
-    for member_id in list(behind.values_list("id", flat=True)):
+    for member_id in list(behind.order_by("id").values_list("id", flat=True)):
         while _post(project, member_id) == AT_ONCE:
             pass
 
@@ -27,8 +31,54 @@ def post_answers(project: Project, members: QuerySet[Member] | None = None) -> N
 @transaction.atomic
 def _post(project: Project, member_id: int) -> int:
     account, _ = Account.objects.select_for_update(no_key=True).get_or_create(member_id=member_id)
-    answers = list(
-        Answer.objects.filter(member=member_id, id__gt=account.last_answer)
+    answers = list(_answers(member_id).filter(id__gt=account.last_answer)[:AT_ONCE])
+    if not answers:
+        return 0
+    rates = list(project.rates.order_by("-since", "-id"))
+    begun = Hour.objects.filter(member=member_id, start__gte=_hour_of(min(each[-1] for each in answers)))
+    hours = {(hour.stage, hour.start): hour for hour in begun}
+    parts = list(
+        Participation.objects.filter(member=member_id).order_by("-id").values_list("id", "consented_at")
+    )
+    shares = Counter[int]()
+    for id, stage, claimed, right, purpose, leased_at, sent_at in answers:
+        seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
+        earned = _price(rates, stage, seconds, sent_at)
+        start = _hour_of(sent_at)
+        if (stage, start) not in hours:
+            hours[stage, start] = Hour(project_id=project.pk, member_id=member_id, stage=stage, start=start)
+        hour = hours[stage, start]
+        account.add(seconds, earned)
+        hour.add(seconds, earned)
+        if right is not None and purpose != Assignment.Purpose.TRAINING:
+            hour.gold += 1
+            hour.gold_right += right
+        if part := next((part for part, began in parts if began <= sent_at), None):
+            shares[part] += earned
+        account.last_answer = id
+    for part, earned in shares.items():
+        share, _ = Share.objects.get_or_create(participation_id=part)
+        share.earned += earned
+        share.save()
+    sql.save(list(hours.values()))
+    account.save()
+    return len(answers)
+
+
+def recount(project: Project, member_id: int, last_answer: int) -> Account:
+    """An unsaved account, added up afresh from the answers."""
+    account, rates = Account(), list(project.rates.order_by("-since", "-id"))
+    for _, stage, claimed, _, _, leased_at, sent_at in (
+        _answers(member_id).filter(id__lte=last_answer).iterator()
+    ):
+        seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
+        account.add(seconds, _price(rates, stage, seconds, sent_at))
+    return account
+
+
+def _answers(member_id: int) -> QuerySet[Answer, Any]:
+    return (
+        Answer.objects.filter(member=member_id)
         .order_by("id")
         .values_list(
             "id",
@@ -38,31 +88,12 @@ def _post(project: Project, member_id: int) -> int:
             "assignment__purpose",
             "assignment__leased_at",
             "created_at",
-        )[:AT_ONCE]
+        )
     )
-    if not answers:
-        return 0
-    rates = list(project.rates.order_by("-since", "-id"))
-    begun = Hour.objects.filter(member=member_id, start__gte=_hour_of(min(each[-1] for each in answers)))
-    hours = {(hour.stage, hour.start): hour for hour in begun}
-    for id, stage, claimed, right, purpose, leased_at, sent_at in answers:
-        seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
-        earned = next((rate.price(stage, seconds) for rate in rates if rate.since <= sent_at), 0)
-        start = _hour_of(sent_at)
-        if (stage, start) not in hours:
-            hours[stage, start] = Hour(project_id=project.pk, member_id=member_id, stage=stage, start=start)
-        hour = hours[stage, start]
-        for totals in (account, hour):
-            totals.answers += 1
-            totals.seconds += seconds
-            totals.earned += earned
-        if right is not None and purpose != Assignment.Purpose.TRAINING:
-            hour.gold += 1
-            hour.gold_right += right
-        account.last_answer = id
-    sql.save(list(hours.values()))
-    account.save()
-    return len(answers)
+
+
+def _price(newest_first: list[Rate], stage: str, seconds: float, sent_at: datetime) -> int:
+    return next((rate.price(stage, seconds) for rate in newest_first if rate.since <= sent_at), 0)
 
 
 def _credit(account: Account, claimed: float, leased_at: datetime, sent_at: datetime) -> float:

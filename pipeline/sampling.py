@@ -3,9 +3,10 @@
 Both are seeded.
 """
 
+import itertools
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from annotation.models import Category, Instance, Negative, Pair, Sheet
 from pipeline import jobs
 from pipeline.models import Job, Project, Question
+from pipeline.models.pay import Terms
 
 SAMPLE = "sample"
 SHARE_OF_IMAGES = 0.01
@@ -57,10 +59,23 @@ def sample(job: Job) -> dict[str, Any]:
     images = project.sheets.count()
     searched = project.sheets.filter(status__in=[Sheet.Status.OUTLINING, Sheet.Status.FINISHED])
     _set_positive_rates(project, searched.count(), images)
-    Question.objects.bulk_create(
-        _negative_questions(project, searched, images), batch_size=1000, ignore_conflicts=True
-    )
+    questions = _affordable(project, list(_negative_questions(project, searched, images)))
+    Question.objects.bulk_create(questions, batch_size=1000, ignore_conflicts=True)
     return {}
+
+
+def _affordable(project: Project, questions: list[Question]) -> list[Question]:
+    """As many as the budget allows, shared evenly among the categories."""
+    # The budget needs the stages, which need this module.
+    from pipeline.pay.budget import outlook
+
+    budget = outlook(project)
+    most = budget.negatives(len(questions)) if budget else len(questions)
+    Terms.objects.filter(project=project).update(negatives_held=most < len(questions))
+    if most == len(questions):
+        return questions
+    turns = defaultdict[int | None, Iterator[int]](itertools.count)
+    return sorted(questions, key=lambda question: next(turns[question.category_id]))[:most]
 
 
 def _set_positive_rates(project: Project, searched: int, images: int) -> None:

@@ -12,6 +12,7 @@ from pipeline.costs import Cost, spotting_cost
 from pipeline.engine.review import in_batches
 from pipeline.engine.starting import is_ready, start
 from pipeline.models import Project, Surveyed
+from pipeline.pay import require_budget
 
 LARGEST_SAMPLE = 20_000
 
@@ -41,10 +42,12 @@ def begin(project: Project, images: int) -> Cost:
     if not sheets:
         raise InputError("No image is waiting to be started. Add some first.")
     _set_surveying(project, True)
+    cost = spotting_cost(project, len(sheets))
+    require_budget(project, cost=cost.money)
     for batch in in_batches(sheets):
         start(project, [sheets[id] for id in batch])
         Surveyed.objects.bulk_create(Surveyed(project=project, sheet_id=id) for id in batch)
-    return spotting_cost(project.rules, len(sheets))
+    return cost
 
 
 def finish(project: Project) -> None:

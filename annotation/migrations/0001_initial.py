@@ -82,6 +82,7 @@ class Migration(migrations.Migration):
                 ("box", models.JSONField(null=True)),
                 ("depth", models.PositiveIntegerField(null=True)),
                 ("stuff", models.BooleanField(default=False)),
+                ("ruled_through", models.PositiveSmallIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -216,6 +217,7 @@ class Migration(migrations.Migration):
                 (
                     "category",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="pairs",
                         to="annotation.category",
@@ -391,12 +393,36 @@ class Migration(migrations.Migration):
                 name="one_image_per_file",
             ),
         ),
+        migrations.AddIndex(
+            model_name="mask",
+            index=models.Index(
+                condition=models.Q(("status", "accepted"), _negated=True),
+                fields=["status", "id"],
+                name="unaccepted_masks",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="mask",
+            index=models.Index(condition=models.Q(("round__gt", 1)), fields=["id"], name="redrawn_masks"),
+        ),
         migrations.AddConstraint(
             model_name="mask",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("status", "accepted")),
                 fields=("instance", "kind"),
                 name="one_accepted_mask",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="instance",
+            index=models.Index(
+                condition=models.Q(("status", "failed")), fields=["id"], name="failed_instances"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="instance",
+            index=models.Index(
+                condition=models.Q(("ruled_through__isnull", False)), fields=["id"], name="ruled_instances"
             ),
         ),
         migrations.AddConstraint(
@@ -424,6 +450,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="sheet",
             constraint=models.UniqueConstraint(fields=("replica", "image"), name="one_sheet_per_image"),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(fields=["category", "sheet"], name="pairs_by_category"),
         ),
         migrations.AddConstraint(
             model_name="pair",

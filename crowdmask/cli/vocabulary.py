@@ -94,7 +94,10 @@ def survey(
 
 
 def _priced(cost: "Cost") -> str:
-    return f"{count(cost.images, 'image')}, {count(cost.answers, 'answer')}, about {cost.hours:,g} hours"
+    from pipeline.pay.money import in_words
+
+    work = f"{count(cost.images, 'image')}, {count(cost.answers, 'answer')}, about {cost.hours:,g} hours"
+    return f"{work} and {in_words(cost.money, cost.currency)}" if cost.money else work
 
 
 COMMANDS: list[Callable[..., None]] = [add_vocabulary, wordnet, survey]

@@ -14,6 +14,8 @@ class CostSerializer(Serializer):
     images = serializers.IntegerField()
     answers = serializers.IntegerField()
     hours = serializers.FloatField(help_text="Of people's time, at an assumed pace.")
+    money = serializers.IntegerField(help_text="In millionths, at the rate in force and with fees.")
+    currency = serializers.CharField()
 
 
 class SurveySizeSerializer(Serializer):

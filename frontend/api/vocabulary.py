@@ -144,7 +144,7 @@ class Pass(LeadView):
 
     @extend_schema(summary="Order a pass over those images")
     def post(self, request: Request) -> Response:
-        return Response(asdict(spotting_cost(self.project.rules, categories.order_pass(self.project))))
+        return Response(asdict(spotting_cost(self.project, categories.order_pass(self.project))))
 
 
 urlpatterns = [

@@ -80,7 +80,7 @@ def survey(request: HttpRequest, project: Project) -> Context:
         "page": page_of(request, list(results.found.items()), 50),
         "thresholds": [(n, sum(images >= n for images in results.found.values())) for n in (2, 3, 5, 10)],
         "size": project.vocabulary.count(),
-        "cost": spotting_cost(project.rules, 100),
+        "cost": spotting_cost(project, 100),
         "largest": surveys.LARGEST_SAMPLE,
     }
 

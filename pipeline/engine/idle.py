@@ -4,9 +4,15 @@ from pipeline.engine.claiming import waiting_for
 from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer, WorkRequest
 from pipeline.engine.starting import is_ready
 from pipeline.models import Job, Member, Question
+from pipeline.pay.budget import outlook
 from pipeline.quality.routes import pause_reason
-from pipeline.sampling import SAMPLE
+from pipeline.sampling import SAMPLE, sample_soon
 from pipeline.stages import first_stage, workflow_of
+
+OUT_OF_BUDGET = (
+    "This project has reached its budget, so there are no new tasks until the lead raises it. "
+    "You keep all that you have earned."
+)
 
 
 def offers(member: Member) -> list[StageOffer]:
@@ -17,7 +23,9 @@ def offers(member: Member) -> list[StageOffer]:
         for stage in workflow_of(project)
     }
     if is_ready(project) and not project.surveying and not pause_reason(member, first_stage(project)):
-        waiting[first_stage(project)] += project.waiting_sheets[:MOST_COUNTED].count()
+        unstarted = project.waiting_sheets[:MOST_COUNTED].count()
+        budget = outlook(project) if unstarted else None
+        waiting[first_stage(project)] += budget.images(unstarted) if budget else unstarted
     return [
         StageOffer(
             stage.name,
@@ -67,6 +75,12 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
     if not open_questions.exists():
         if project.surveying:
             return Idle("wait", "No spotting is left. The lead is choosing the vocabulary.")
+        if budget := outlook(project):
+            if budget.terms.negatives_held and budget.negatives(1):
+                # Finished images have freed what was kept for them.
+                sample_soon(project)
+            elif (unstarted or budget.terms.negatives_held) and not (unstarted and budget.images(1)):
+                return Idle("paused", OUT_OF_BUDGET)
         if (
             project.jobs.filter(
                 kind__in=[SAMPLE, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]

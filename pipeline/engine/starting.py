@@ -8,6 +8,7 @@ from annotation.models import Pair, Sheet
 from pipeline import sql
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
+from pipeline.pay.budget import outlook
 from pipeline.stages import HOLDING_STAGES, first_stage
 from pipeline.stages.pairs import advance
 
@@ -17,7 +18,7 @@ def is_ready(project: Project) -> bool:
 
 
 def start_images(project: Project) -> int:
-    """Start one image per member of the crew, as far as the bound on images in progress allows."""
+    """Start one image per member of the crew, as far as the budget and the bound on open images allow."""
     sheets = project.sheets
     waiting = project.waiting_sheets
     if project.surveying or not waiting.exists() or not is_ready(project):
@@ -36,6 +37,8 @@ def start_images(project: Project) -> int:
         Exists(open_question), status__in=[Sheet.Status.SPOTTING, Sheet.Status.OUTLINING]
     )
     room = min(crew, crew * project.rules.images_per_worker - in_progress.count())
+    if room > 0 and (budget := outlook(project)):
+        room = budget.images(room)
     if room <= 0:
         return 0
     free = waiting.order_by("id").select_for_update(of=("self",), no_key=True, skip_locked=True)

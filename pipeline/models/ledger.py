@@ -20,6 +20,10 @@ class Rate(models.Model):
     # By stage.
     per_answer = models.JSONField(default=dict)
 
+    @property
+    def pays(self) -> bool:
+        return bool(self.per_hour or any(self.per_answer.values()))
+
     def price(self, stage: str, seconds: float) -> int:
         return round(self.per_hour * seconds / 3600) + int(self.per_answer.get(stage, 0))
 
@@ -37,6 +41,11 @@ class Totals(models.Model):
 
     class Meta:
         abstract = True
+
+    def add(self, seconds: float, earned: int) -> None:
+        self.answers += 1
+        self.seconds += seconds
+        self.earned += earned
 
 
 class Account(Totals):

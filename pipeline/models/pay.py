@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from pipeline.models.crew import Member, Project
+from pipeline.models.studies import Participation
 
 
 class Terms(models.Model):
@@ -24,20 +25,13 @@ class Terms(models.Model):
         return round(Decimal(amount) * (100 + self.fee_percent) / 100)
 
 
-class Advance(models.Model):
-    """The base reward that a marketplace pays for one submission, however little is earned in it."""
+class Share(models.Model):
+    """What was earned within one marketplace submission. The base reward is taken off this."""
 
-    member = models.ForeignKey(Member, models.CASCADE, related_name="advances", db_index=False)
-    submission = models.CharField(max_length=200)
-    participant = models.CharField(max_length=200)
-    study = models.CharField(max_length=200)
-    amount = models.PositiveBigIntegerField()
-    # The member's total earnings when this submission began, and when their next one did.
-    earned_before = models.PositiveBigIntegerField()
-    earned_until = models.PositiveBigIntegerField(null=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["member", "submission"], name="one_advance_each")]
+    participation = models.OneToOneField(
+        Participation, models.CASCADE, primary_key=True, related_name="share"
+    )
+    earned = models.PositiveBigIntegerField(default=0)
 
 
 class Payout(models.Model):
@@ -59,11 +53,11 @@ class Payout(models.Model):
 
 
 class Payment(models.Model):
-    """One line of a payout: direct pay, or the bonus on top of an advance."""
+    """One line of a payout: direct pay, or the bonus for a marketplace submission."""
 
     payout = models.ForeignKey(Payout, models.CASCADE, related_name="payments")
     member = models.ForeignKey(Member, models.CASCADE, related_name="payments")
-    advance = models.ForeignKey(Advance, models.CASCADE, null=True, related_name="payments")
+    participation = models.ForeignKey(Participation, models.CASCADE, null=True, related_name="payments")
     # The user name or participant id at the time.
     name = models.CharField(max_length=200)
     amount = models.PositiveBigIntegerField()

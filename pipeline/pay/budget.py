@@ -1,6 +1,7 @@
 """The budget: new work is opened only while enough would remain to finish all that is begun."""
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,11 +10,13 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline.models import Account, Project, Question, Rate
-from pipeline.models.pay import Advance, Terms
-from pipeline.pay.estimates import Work, answer_price, image_price, work_so_far
+from pipeline.ledger import post_answers
+from pipeline.models import Account, Project, Question
+from pipeline.models.pay import Terms
+from pipeline.pay.estimates import Prices
 from pipeline.pay.money import in_words
-from pipeline.pay.rates import rate_of, terms_of
+from pipeline.pay.payouts import rewarded
+from pipeline.pay.rates import terms_of
 from pipeline.stages import HOLDING_STAGES
 
 # An image's cost varies by about as much as its mean. This many standard deviations are kept in hand.
@@ -27,9 +30,9 @@ PRESENT = timedelta(days=1)
 def spent(project: Project) -> int:
     """Earnings, base rewards beyond them, and the fee on both, whether or not they are paid out yet."""
     earned = Account.objects.filter(member__project=project).aggregate(sum=Sum("earned"))["sum"] or 0
-    until = Coalesce("earned_until", "member__account__earned", 0, output_field=BigIntegerField())
-    unearned = Greatest(F("amount") + F("earned_before") - until, 0, output_field=BigIntegerField())
-    rewards = Advance.objects.filter(member__project=project).aggregate(sum=Sum(unearned))["sum"] or 0
+    beyond = F("base_reward") - Coalesce("share__earned", 0, output_field=BigIntegerField())
+    unearned = Greatest(beyond, 0, output_field=BigIntegerField())
+    rewards = rewarded(project).aggregate(sum=Sum(unearned))["sum"] or 0
     return terms_of(project).with_fee(earned + rewards)
 
 
@@ -51,7 +54,7 @@ class Outlook:
         return self.promised + round(self.per_image * (count + CAUTION * math.sqrt(count)))
 
     def images(self, wanted: int) -> int:
-        return next((n for n in range(wanted, 0, -1) if self.needed(n) <= self.left), 0)
+        return bisect_right(range(1, wanted + 1), self.left, key=self.needed)
 
     def negatives(self, wanted: int) -> int:
         spare = self.left - max(self.needed(), self.promised + self.per_image)
@@ -63,30 +66,31 @@ def outlook(project: Project) -> Outlook | None:
     terms = terms_of(project)
     if terms.budget is None:
         return None
-    rate, work = rate_of(project), work_so_far(project)
     # Counted before the spending is read, so that work which ends in between is not missed by both.
     unsettled = project.questions.filter(state__in=Question.UNSETTLED, for_leads=False)
     begun = unsettled.filter(stage__in=HOLDING_STAGES).values("sheet").distinct().count()
-    negative = NEGATIVE_CAUTION * project.rules.negative_votes * answer_price(rate, work, "negative")
-    promised = negative * unsettled.filter(stage="negative").count() + _training(project, rate, work)
+    negatives = unsettled.filter(stage="negative").count()
+    post_answers(project)
+    prices = Prices(project)
+    negative = NEGATIVE_CAUTION * project.rules.negative_votes * prices.answer("negative")
+    promised = negative * negatives + _training(project, prices)
     return Outlook(
         terms=terms,
         left=terms.budget - spent(project),
-        per_image=terms.with_fee(image_price(project, rate, work)),
+        per_image=terms.with_fee(prices.image()),
         per_negative=terms.with_fee(negative),
         begun=begun,
         promised=terms.with_fee(promised),
     )
 
 
-def _training(project: Project, rate: Rate, work: Work) -> float:
+def _training(project: Project, prices: Prices) -> float:
     since = timezone.now() - PRESENT
     present = project.crew.filter(Q(joined_at__gte=since) | Q(account__busy_until__gte=since))
-    prices = {stage: answer_price(rate, work, stage) for stage in project.gold_stages}
     return (project.rules.training + project.rules.qualifying) * sum(
-        price
+        prices.answer(stage)
         for qualified in present.values_list("qualified", flat=True)
-        for stage, price in prices.items()
+        for stage in project.gold_stages
         if stage not in qualified
     )
 

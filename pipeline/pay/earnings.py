@@ -6,7 +6,8 @@ from django.db.models import Sum
 
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Member
-from pipeline.pay.payouts import dues
+from pipeline.pay.money import in_words
+from pipeline.pay.payouts import dues, rewarded
 from pipeline.pay.rates import rate_in_words, terms_of
 
 
@@ -20,6 +21,19 @@ class Earnings:
     owed: int
 
 
+@dataclass(frozen=True)
+class Tally:
+    """In words, for the workspace. Both are empty while the work is unpaid."""
+
+    earned: str
+    rate: str
+
+
+def tally_of(member: Member) -> Tally:
+    rate, earned = rate_in_words(member.project), earned_by(member)
+    return Tally(in_words(earned, terms_of(member.project).currency) if rate or earned else "", rate)
+
+
 def earned_by(member: Member) -> int:
     post_answers(member.project, Member.objects.filter(pk=member.pk))
     return Account.objects.filter(member=member).values_list("earned", flat=True).first() or 0
@@ -30,7 +44,8 @@ def earnings_of(member: Member) -> Earnings:
         currency=terms_of(member.project).currency,
         rate=rate_in_words(member.project),
         earned=earned_by(member),
-        base_rewards=member.advances.aggregate(sum=Sum("amount"))["sum"] or 0,
+        base_rewards=rewarded(member.project).filter(member=member).aggregate(sum=Sum("base_reward"))["sum"]
+        or 0,
         paid=member.payments.aggregate(sum=Sum("amount"))["sum"] or 0,
         owed=sum(line.amount for line in dues(member.project, Member.objects.filter(pk=member.pk))),
     )

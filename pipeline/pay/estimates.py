@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from annotation.models import Sheet
 from pipeline import figures
-from pipeline.models import Answer, Project, Rate, Surveyed
-from pipeline.rules import Rules
+from pipeline.models import Answer, Project, Surveyed
+from pipeline.pay.rates import rate_of
 
 # An assumption, for all the workers of one run together.
 SPOTTING_RUN_SECONDS = 50
@@ -37,31 +37,28 @@ class Work(Struct):
 
     answers: dict[str, int]
     seconds: dict[str, float]
+    earned: dict[str, int]
     images: int
 
 
 def count_work(project: Project) -> Work:
-    stages = project.hours.values_list("stage").annotate(Sum("answers"), Sum("seconds"))
+    stages = project.hours.values_list("stage").annotate(Sum("answers"), Sum("seconds"), Sum("earned"))
     # An image that queues again for a vocabulary pass was finished before. One from a survey was not.
     again = Q(status=Sheet.Status.WAITING, searched_through__gt=0) & ~Exists(
         Surveyed.objects.filter(sheet=OuterRef("pk"))
     )
     by_crowd = Answer.objects.filter(question__sheet=OuterRef("pk"), question__for_leads=False)
     return Work(
-        answers={stage: answers for stage, answers, _ in stages},
-        seconds={stage: seconds for stage, _, seconds in stages},
+        answers={stage: answers for stage, answers, _, _ in stages},
+        seconds={stage: seconds for stage, _, seconds, _ in stages},
+        earned={stage: earned for stage, _, _, earned in stages},
         images=project.sheets.filter(Q(status=Sheet.Status.FINISHED) | again, Exists(by_crowd)).count(),
     )
 
 
-def work_so_far(project: Project) -> Work:
-    counted = figures.latest(project, count_work)
-    return counted.value if counted else Work({}, {}, 0)
-
-
 def assumed_answers(project: Project) -> dict[str, float]:
     """Per image, by stage."""
-    rules: Rules = project.rules
+    rules = project.rules
     outlines = (SALIENT_OBJECTS if project.workflow == "salient" else OBJECTS) * ROUNDS
     answers = {
         "spot": rules.spot_runs * (rules.spot_workers + 1),
@@ -79,17 +76,22 @@ def assumed_answers(project: Project) -> dict[str, float]:
     return {stage: answers[stage] for stage in project.stage_names}
 
 
-def answer_price(rate: Rate, work: Work, stage: str) -> float:
-    """Before fees, at the measured pace once there is one."""
-    seconds = (work.seconds.get(stage, 0) + SECONDS[stage]) / (work.answers.get(stage, 0) + 1)
-    return rate.total({stage: 1}, seconds)
+class Prices:
+    """What work is expected to cost at the rate in force, before fees."""
 
+    def __init__(self, project: Project) -> None:
+        counted = figures.latest(project, count_work)
+        self.work = counted.value if counted else Work({}, {}, {}, 0)
+        self.rate, self.assumed = rate_of(project), assumed_answers(project)
 
-def image_price(project: Project, rate: Rate, work: Work) -> float:
-    """Before fees. Work on unfinished images is charged to the finished ones, which errs on the high side."""
-    assumed = assumed_answers(project)
-    guess = rate.total(assumed, sum(SECONDS[stage] * count for stage, count in assumed.items()))
-    if not work.images:
-        return guess
-    measured = rate.total(work.answers, sum(work.seconds.values()))
-    return (measured + ASSUMED_IMAGES * guess) / (work.images + ASSUMED_IMAGES)
+    def answer(self, stage: str) -> float:
+        seconds = self.work.seconds.get(stage, 0) + SECONDS[stage]
+        return self.rate.total({stage: 1}, seconds / (self.work.answers.get(stage, 0) + 1))
+
+    def image(self) -> float:
+        """Work on unfinished images is charged to the finished ones, which errs on the high side."""
+        guess = sum(answers * self.answer(stage) for stage, answers in self.assumed.items())
+        if not self.work.images:
+            return guess
+        measured = self.rate.total(self.work.answers, sum(self.work.seconds.values()))
+        return (measured + ASSUMED_IMAGES * guess) / (self.work.images + ASSUMED_IMAGES)

@@ -14,55 +14,49 @@ from django.utils.text import slugify
 from annotation.errors import InputError
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Member, Project
-from pipeline.models.pay import Advance, Payment, Payout, Terms
+from pipeline.models.pay import Payment, Payout, Terms
+from pipeline.models.studies import Ending, Participation, Study
 from pipeline.pay.money import plain, whole_units
 from pipeline.pay.rates import terms_of
 
 # The most that Prolific takes in one bulk payment.
 BONUS_LINES = 200
+UNREWARDED = (Ending.SCREENED_OUT, Ending.LEFT)
 
 
-@transaction.atomic
-def record_advance(member: Member, *, submission: str, participant: str, study: str, amount: int) -> None:
-    """Note that a marketplace submission has begun. What the member earns from now on belongs to it."""
-    post_answers(member.project, Member.objects.filter(pk=member.pk))
-    account, _ = Account.objects.select_for_update(no_key=True).get_or_create(member=member)
-    if not member.advances.filter(submission=submission).exists():
-        member.advances.filter(earned_until=None).update(earned_until=account.earned)
-        member.advances.create(
-            submission=submission,
-            participant=participant,
-            study=study,
-            amount=amount,
-            earned_before=account.earned,
-        )
+def rewarded(project: Project) -> QuerySet[Participation]:
+    """The submissions for which the marketplace pays a base reward, or will once they end."""
+    return Participation.objects.filter(study__project=project).exclude(ending__in=UNREWARDED)
 
 
 def dues(project: Project, members: QuerySet[Member] | None = None) -> list[Payment]:
     """The unsaved lines of a payout made now. Fractions of a minor unit stay owed."""
     members = project.members.all() if members is None else members
     currency = terms_of(project).currency
-    # Read before the advances: one recorded in between then begins at or after these earnings.
+    # Read before the shares, so that an answer posted in between cannot pass for direct pay.
     accounts = list(
         Account.objects.filter(member__in=members, earned__gt=0)
         .order_by("member")
         .values_list("member", "member__user__username", "earned")
     )
-    payments = Payment.objects.filter(member__in=members).values_list("member", "advance")
-    paid = Counter({(who, advance): total for who, advance, total in payments.annotate(Sum("amount"))})
-    advances = defaultdict(list)
-    for advance in Advance.objects.filter(member__in=members).order_by("id"):
-        advances[advance.member_id].append(advance)
+    payments = Payment.objects.filter(member__in=members).values_list("member", "participation")
+    paid = Counter({(who, part): total for who, part, total in payments.annotate(Sum("amount"))})
+    submissions = defaultdict(list)
+    for who, *submission in (
+        Participation.objects.filter(member__in=members, share__isnull=False)
+        .order_by("id")
+        .values_list("member", "id", "participant_id", "share__earned", "base_reward", "ending")
+    ):
+        submissions[who].append(submission)
     lines = []
-    for member_id, name, earned in accounts:
-        direct = advances[member_id][0].earned_before if advances[member_id] else earned
-        parts: list[tuple[Advance | None, str, int]] = [(None, name, direct)]
-        for each in advances[member_id]:
-            until = earned if each.earned_until is None else each.earned_until
-            parts.append((each, each.participant, until - each.earned_before - each.amount))
-        for part, payee, due in parts:
-            if (amount := whole_units(due - paid[member_id, part and part.id], currency)) > 0:
-                lines.append(Payment(member_id=member_id, advance=part, name=payee, amount=amount))
+    for who, name, direct in accounts:
+        debts: list[tuple[int | None, str, int]] = []
+        for id, participant, earned, reward, ending in submissions[who]:
+            direct -= earned
+            debts.append((id, participant, earned if ending in UNREWARDED else earned - reward))
+        for part, payee, due in [(None, name, direct), *debts]:
+            if (amount := whole_units(due - paid[who, part], currency)) > 0:
+                lines.append(Payment(member_id=who, participation_id=part, name=payee, amount=amount))
     return lines
 
 
@@ -98,17 +92,18 @@ def pay_out(project: Project, by: User | None = None, key: str = "") -> Payout:
 def payout_files(payout: Payout) -> dict[str, str]:
     """By file name: the direct pay, and each study's bonus lists. Every payment is in exactly one."""
     currency, stem = terms_of(payout.project).currency, f"payout-{payout.number}"
-    direct, bonuses = [], defaultdict[str, Counter[str]](Counter)
-    for line in payout.payments.select_related("advance").order_by("id"):
-        if line.advance:
-            bonuses[line.advance.study][line.name] += line.amount
+    direct, bonuses = [], defaultdict[Study, list[list[str]]](list)
+    for line in payout.payments.select_related("participation__study").order_by("id"):
+        if line.participation:
+            bonuses[line.participation.study].append([_as_text(line.name), plain(line.amount, currency)])
         else:
             direct.append([line.member_id, _as_text(line.name), plain(line.amount, currency), currency])
     files = {f"{stem}.csv": _csv([["member", "name", "amount", "currency"], *direct])} if direct else {}
-    for number, (study, amounts) in enumerate(bonuses.items(), 1):
-        rows = [[_as_text(name), plain(amount, currency)] for name, amount in amounts.items()]
+    for study, rows in bonuses.items():
         for part, at in enumerate(range(0, len(rows), BONUS_LINES), 1):
-            files[f"{stem}-bonuses-{number}.{part}-{slugify(study)}.csv"] = _csv(rows[at : at + BONUS_LINES])
+            files[f"{stem}-bonuses-{study.pk}.{part}-{slugify(study.name)}.csv"] = _csv(
+                rows[at : at + BONUS_LINES]
+            )
     return files
 
 

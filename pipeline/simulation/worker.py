@@ -10,9 +10,9 @@ from shapely.geometry.base import BaseGeometry
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
 from annotation.measures import overlap
-from pipeline.costs import SPOTTING_RUN_SECONDS
 from pipeline.engine.messages import Submission, Task
 from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
+from pipeline.pay.estimates import SPOTTING_RUN_SECONDS
 from pipeline.rules import Rules
 from pipeline.simulation import crowds, scenes
 from pipeline.simulation.crowds import Skill

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Stage } from "../api/types";
 import type { Session } from "../session/session";
 import { Action } from "../ui/Action";
+import { Earnings } from "./Earnings";
 import { FlagDialog } from "./FlagDialog";
 import { Help } from "./Help";
 import { chooseStage, countOf, Pauses, titleOf, type Offers } from "./offers";
@@ -79,6 +80,7 @@ export function Bar({ session, offers, project }: Props & { project: Project }) 
         </Action>
       )}
       <span class="spacer" />
+      <Earnings session={session} home={project.home} />
       <Saving session={session} />
       <Action
         look="quiet"

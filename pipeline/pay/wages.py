@@ -1,0 +1,59 @@
+"""What an active hour really earns."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, QuerySet
+
+from pipeline.models import Account, Project
+from pipeline.pay.estimates import SECONDS, Prices
+from pipeline.pay.rates import rate_of, terms_of
+from pipeline.stages import stages_of
+
+# Less work than this says nothing about a wage.
+LEAST_SECONDS = 60
+# Each answer's pay is rounded, so a rate at the floor can come out a hair under it.
+SLACK = 0.999
+
+
+@dataclass(frozen=True)
+class StageWage:
+    stage: str
+    title: str
+    seconds_per_answer: float
+    measured: bool
+    # What was earned per hour so far, and what the rate in force gives at that pace.
+    so_far: int | None
+    now: int
+    under_floor: bool
+
+
+def wage(earned: int, seconds: float) -> int | None:
+    return round(earned * 3600 / seconds) if seconds >= LEAST_SECONDS else None
+
+
+def is_under(hourly: int | None, floor: int) -> bool:
+    return hourly is not None and hourly < floor * SLACK
+
+
+def stage_wages(project: Project, prices: Prices) -> list[StageWage]:
+    rate, work, floor = prices.rate, prices.work, terms_of(project).wage_floor
+    wages = []
+    for stage in stages_of(project):
+        seconds = work.seconds.get(stage.name, 0)
+        so_far = wage(work.earned.get(stage.name, 0), seconds)
+        pace = SECONDS[stage.name] if so_far is None else seconds / work.answers[stage.name]
+        now = round(rate.total({stage.name: 1}, pace) * 3600 / pace)
+        under = rate.pays and is_under(now, floor)
+        wages.append(StageWage(stage.name, stage.title, pace, so_far is not None, so_far, now, under))
+    return wages
+
+
+def accounts_of(project: Project) -> QuerySet[Account]:
+    return Account.objects.filter(member__project=project).select_related("member__user")
+
+
+def workers_under_floor(project: Project) -> int:
+    if not rate_of(project).pays:
+        return 0
+    least = F("seconds") * (terms_of(project).wage_floor * SLACK / 3600)
+    return accounts_of(project).filter(seconds__gte=LEAST_SECONDS, earned__lt=least).count()
