@@ -53,7 +53,7 @@ def images_in(project: Project) -> int | None:
 def work_per_image(
     workflow: str, rules: Rules, each: Scenery, images: int, vocabulary: int
 ) -> dict[str, Work]:
-    """By stage. `vocabulary` is the number of categories."""
+    """By stage. `vocabulary` is the number of categories, each taken to occur somewhere."""
     if workflow == "amodal":
         return _scenes(rules, each)
     judges = _votes(rules, rules.verify_approvals, rules.verify_accept)

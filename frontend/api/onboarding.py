@@ -17,7 +17,6 @@ from frontend.api.proposals import NewProposalSerializer
 from pipeline import transfers
 from pipeline.engine.messages import WorkReply, WorkRequest
 from pipeline.preview import preview_tasks
-from pipeline.stages import first_stage
 
 
 class HashesSerializer(Serializer):
@@ -46,15 +45,14 @@ class Received(LeadView):
 
 @extend_schema(exclude=True)
 class PreviewWork(LeadView):
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request, stage: str) -> Response:
         return Response([])
 
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: Request, stage: str) -> HttpResponse:
         try:
             work = msgspec.convert(request.data, WorkRequest)
         except msgspec.ValidationError as error:
             raise ParseError(str(error)) from error
-        stage = work.stage or first_stage(self.project).name
         if stage not in self.project.stage_names:
             raise InputError(f"This project has no stage called {stage}.")
         # Nothing is held for anyone, so a page that still shows a task needs no other.
@@ -65,7 +63,7 @@ class PreviewWork(LeadView):
 
 @extend_schema(exclude=True)
 class PreviewProposal(LeadView):
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request, stage: str) -> Response:
         return Response({"name": valid(NewProposalSerializer, request)["name"]})
 
 
@@ -77,7 +75,7 @@ class PreviewPhoto(FileView):
 
 urlpatterns = [
     path("images/received/", Received.as_view(), name="api-received"),
-    path("preview/work/", PreviewWork.as_view(), name="api-preview"),
-    path("preview/propose/", PreviewProposal.as_view(), name="api-preview-propose"),
+    path("preview/<slug:stage>/work/", PreviewWork.as_view(), name="api-preview"),
+    path("preview/<slug:stage>/propose/", PreviewProposal.as_view(), name="api-preview-propose"),
     path("preview/images/<int:image_id>/", PreviewPhoto.as_view(), name="api-preview-photo"),
 ]

@@ -7,7 +7,6 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from frontend.pages import rules
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
-from frontend.pages.setup import setup_steps as setup_steps
 from pipeline import planning, transfers
 from pipeline.models import Project
 from pipeline.pay.rates import terms_of

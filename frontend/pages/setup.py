@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
-
 from annotation.models import Sheet
 from pipeline.engine.starting import is_ready
 from pipeline.models import Project
@@ -53,10 +51,6 @@ def setup_steps(project: Project) -> list[Step]:
         steps.append(Step("pay", "Pay", "Set pay", advice, has_rate, optional=True))
         advice = f"These rules need {crew} people. One link invites them all."
         steps.append(Step("people", "Invitations", "Invite workers", advice, staffed))
-    try:  # TEMP
-        reverse("pay", args=[1])
-    except NoReverseMatch:
-        steps = [step for step in steps if step.route != "pay"]
     next(step for step in steps if not step.done and not step.optional).is_next = True
     return steps
 

@@ -73,7 +73,9 @@ def test_a_lead_tries_every_stage_and_leaves_no_trace(new_page, live_server, lea
     page.goto(f"/projects/{project.pk}/settings/")
     page.get_by_role("link", name="Preview the tasks").click()
     worker.settled().spot((50, 50), "dog")
-    assert all("/preview:" in key for key in page.evaluate("Object.keys(localStorage)"))
+    drafts = page.evaluate("Object.keys(localStorage)")
+    assert drafts
+    assert all("/preview/spot:" in key for key in drafts)
     first = worker.assignment
     worker.press("Control+Enter")
     expect(worker.main).not_to_have_attribute("data-assignment", first)

@@ -1,6 +1,5 @@
 import hashlib
 import io
-import json
 import re
 
 import pytest
@@ -14,16 +13,9 @@ from frontend.pages.setup import setup_steps
 from pipeline import jobs
 from pipeline.models import Answer
 from pipeline.planning import Scenery, work_per_image
-from pipeline.sampling import sample_soon
 from pipeline.stages import stages_of
 from pipeline.stages.messages import Point
 from tests.pipeline.cast import LEFT, Cast
-
-
-def finish(cast):
-    sample_soon(cast.work().project)
-    jobs.run_due()
-    cast.work()
 
 
 def test_set_up_leads_from_step_to_step_and_ends(project):
@@ -37,11 +29,10 @@ def test_set_up_leads_from_step_to_step_and_ends(project):
 
 @pytest.mark.parametrize(("workflow", "rules"), [("lvis", "team"), ("lvis", "paper"), ("salient", "paper")])
 def test_the_model_counts_the_answers_that_a_faultless_crew_gives(db, workflow, rules):
-    cast = Cast(rules, workflow=workflow, negative_all=True)
-    finish(cast)
-    model = work_per_image(workflow, cast.project.rules, Scenery(1, categories=1), images=1, vocabulary=3)
+    cast = Cast(rules, workflow=workflow, scenes=[{"dog": [LEFT]}, {"cat": [LEFT]}]).work()
+    model = work_per_image(workflow, cast.project.rules, Scenery(1, categories=1), images=2, vocabulary=2)
     given = {stage: Answer.objects.filter(question__stage=stage).count() for stage in model}
-    assert given == {stage: work.answers for stage, work in model.items()}
+    assert given == {stage: 2 * work.answers for stage, work in model.items()}
 
 
 def test_the_server_knows_a_file_from_its_arrival_and_only_in_its_own_project(project, api):
@@ -63,7 +54,7 @@ def test_the_server_knows_a_file_from_its_arrival_and_only_in_its_own_project(pr
 @pytest.mark.parametrize("workflow", ["lvis", "amodal", "salient"])
 def test_a_preview_shows_every_stage_before_and_after_the_work_and_writes_nothing(client, lead, workflow):
     scene = {"dog": [LEFT], "cat": [Point(LEFT.x + 22, LEFT.y)]}
-    cast = Cast(workflow=workflow, scenes=[scene], last_look=True, negative_all=True)
+    cast = Cast(workflow=workflow, scenes=[scene, {"dog": [LEFT]}], last_look=True)
     accounts.adopt(cast.project)
     client.force_login(lead)
     root = f"/projects/{cast.project.pk}/preview/"
@@ -72,12 +63,12 @@ def test_a_preview_shows_every_stage_before_and_after_the_work_and_writes_nothin
         for stage in stages_of(cast.project):
             with CaptureQueriesContext(connection) as queries:
                 assert banner in client.get(root, {"stage": stage.name}).text
-                reply = client.post(f"/api{root}work/", json.dumps({"stage": stage.name}), "application/json")
+                reply = client.post(f"/api{root}{stage.name}/work/", "{}", "application/json")
             assert reply.json()["tasks"][0]["view"]["stage"] == stage.name
             assert not [query for query in queries if re.search("INSERT|UPDATE|DELETE", query["sql"])]
 
     look("Made-up example")
-    finish(cast)
+    cast.work()
     look("real questions")
     client.force_login(cast.people[0].user)
-    assert client.post(f"/api{root}work/", "{}", "application/json").status_code == 403
+    assert client.post(f"/api{root}segment/work/", "{}", "application/json").status_code == 403

@@ -35,7 +35,7 @@ async function call<T>(url: string, body?: unknown, keepalive = false): Promise<
   );
 }
 
-/** `desk` is where tasks come from and go to: a project's id, or `id/preview`, which saves nothing. */
+/** `desk` is where tasks come from and go: a project's id, or `id/preview/stage`, which saves nothing. */
 export function projectApi(desk: string) {
   const root = `/api/projects/${desk}`;
   const project = `/api/projects/${parseInt(desk)}`;
