@@ -30,14 +30,13 @@ def rate_in_words(project: Project) -> str:
 
 def describe(project: Project, rate: Rate, currency: str) -> str:
     parts = [f"{exactly(rate.per_hour, currency)} per active hour"] if rate.per_hour else []
-    if any(rate.per_answer.values()):
-        prices = {
-            stage.title: exactly(rate.per_answer.get(stage.name, 0), currency) for stage in stages_of(project)
-        }
-        if len(distinct := set(prices.values())) == 1:
-            parts.append(f"{distinct.pop()} per answer")
-        else:
-            parts.append(
-                "per answer " + ", ".join(f"{price} for “{title}”" for title, price in prices.items())
-            )
+    prices = {stage.title: rate.per_answer.get(stage.name, 0) for stage in stages_of(project)}
+    paid = {title: exactly(price, currency) for title, price in prices.items() if price}
+    if paid and len(set(prices.values())) == 1:
+        parts.append(f"{min(paid.values())} per answer")
+    elif paid:
+        listed = ", ".join(f"{price} per answer at “{title}”" for title, price in paid.items())
+        parts.append(
+            listed if parts or len(paid) == len(prices) else f"{listed}, and nothing at other stages"
+        )
     return ", plus ".join(parts)
