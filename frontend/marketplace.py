@@ -1,7 +1,6 @@
 """Accounts for the people who come from a crowd marketplace."""
 
 import secrets
-from dataclasses import dataclass
 from urllib.parse import quote
 
 from django.conf import settings
@@ -13,31 +12,10 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotation.errors import InputError
-from pipeline import studies
-from pipeline.models import Member, Project
+from frontend.models import digest_of
+from pipeline import pay, studies
+from pipeline.models import Member
 from pipeline.models.studies import Ending, Participation, Study
-
-
-@dataclass
-class Participant:
-    participant_id: str
-    # The latest that they took part in.
-    study: Study
-    # In millionths, over all their studies but those that they left or were screened out of.
-    base_reward: int
-
-
-def participants(project: Project) -> dict[int, Participant]:
-    """By member id."""
-    by_id = project.studies.in_bulk()
-    found: dict[int, Participant] = {}
-    for part in Participation.objects.filter(study__in=by_id).defer("consent").order_by("id"):
-        study = by_id[part.study_id]
-        participant = found.setdefault(part.member_id, Participant(part.participant_id, study, 0))
-        participant.study = study
-        if part.ending not in (Ending.SCREENED_OUT, Ending.LEFT):
-            participant.base_reward += part.base_reward
-    return found
 
 
 def parts_of(study: Study, participant_id: str) -> QuerySet[Participation]:
@@ -59,11 +37,23 @@ def check_admission(study: Study, participant_id: str, visitor_id: int | None) -
         )
     if member and any(part.study_id == study.pk for part in parts):
         return member
-    if not study.open:
+    if not study.open or not _can_afford(study):
         raise InputError("This study takes no more participants.")
     if member and not member.active:
         raise InputError("The lead has removed you from this project.")
     return member
+
+
+def _can_afford(study: Study) -> bool:
+    terms = pay.terms_of(study.project)
+    return (
+        terms.budget is None or pay.spent(study.project) + terms.with_fee(study.base_reward) <= terms.budget
+    )
+
+
+def terms_digest(study: Study) -> str:
+    """Shows whether the terms changed while someone was reading them."""
+    return digest_of(f"{study.amount} {study.unit} {study.base_reward} {study.consent}")
 
 
 @transaction.atomic
@@ -95,9 +85,9 @@ def return_path(user: User) -> str:
     return reverse("study-return", args=[user.pk, _return_key(user)])
 
 
-def returning_user(user_id: int, key: str) -> User | None:
-    user = User.objects.filter(pk=user_id, is_active=True, memberships__in_study=True).first()
-    return user if user and constant_time_compare(key, _return_key(user)) else None
+def returning_member(user_id: int, key: str) -> Member | None:
+    member = Member.objects.filter(user=user_id, user__is_active=True, in_study=True).first()
+    return member if member and constant_time_compare(key, _return_key(member.user)) else None
 
 
 def _return_key(user: User) -> str:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
-from pipeline.engine.idle import offers
+from pipeline.engine.idle import OUT_OF_BUDGET, offers
+from pipeline.engine.leases import release
 from pipeline.engine.messages import Idle
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Member
@@ -34,6 +36,12 @@ def end(part: Participation, ending: Ending) -> None:
     part.refresh_from_db(fields=["ending", "ended_at"])
 
 
+@transaction.atomic
+def free_tasks(member: Member) -> None:
+    """Left until they fetch their code, so that the task on their screen at the end still counts."""
+    release(member.assignments.all())
+
+
 @dataclass
 class Shift:
     """A participant, for the length of one request for tasks."""
@@ -59,8 +67,9 @@ class Shift:
         if since != part.waiting_since:
             Participation.objects.filter(pk=part.pk).update(waiting_since=since)
         if idle and since:
+            waited_long = now - since >= timedelta(minutes=part.study.longest_wait_minutes)
             if idle.reason == "barred":
                 end(part, Ending.SCREENED_OUT)
-            elif idle.reason == "done" or now - since >= timedelta(minutes=part.study.longest_wait_minutes):
+            elif idle.reason == "done" or idle.message == OUT_OF_BUDGET or waited_long:
                 end(part, Ending.NO_WORK)
         return ENDED if part.ending else idle

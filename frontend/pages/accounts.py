@@ -8,7 +8,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
+from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -30,21 +30,14 @@ class SignInForm(forms.Form):
     name = forms.CharField(
         max_length=60, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
     )
-    password = forms.CharField(
-        max_length=200, strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
-    )
+    password = passwords.password_field("current-password")
 
     def clean_name(self) -> str:
         return " ".join(unicodedata.normalize("NFC", self.cleaned_data["name"]).split())
 
 
 class NewAccountForm(SignInForm):
-    password = forms.CharField(
-        max_length=200,
-        strip=False,
-        help_text=" ".join(password_validators_help_texts()),
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
+    password = passwords.new_password_field()
 
     def clean_password(self) -> str:
         password: str = self.cleaned_data["password"]

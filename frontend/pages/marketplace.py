@@ -1,6 +1,66 @@
-from django.urls import URLPattern
+"""A lead's pages for marketplace studies."""
 
-urlpatterns: list[URLPattern] = []
+from decimal import Decimal
+
+from django.db.models import Count, Q
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import path
+
+from frontend.api.marketplace import MILLION, entry_url
+from frontend.pages import participants
+from frontend.pages.accounts import is_only_local
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_key
+from pipeline import pay
+from pipeline.models import Project
+from pipeline.models.studies import CODED_ENDINGS, Ending, Study
+
+
+def _form(project: Project, study: Study) -> Context:
+    return {
+        "study": study,
+        "codes": [(ending, Ending(ending).label, study.codes.get(ending, "")) for ending in CODED_ENDINGS],
+        "reward": Decimal(study.base_reward) / MILLION,
+        "currency": pay.terms_of(project).currency,
+    }
+
+
+@lead_page
+def marketplace(request: HttpRequest, project: Project) -> Context:
+    endings = {"working": "", **{ending: ending for ending in CODED_ENDINGS}}
+    counts = {
+        name: Count("participations", filter=Q(participations__ending=ending))
+        for name, ending in endings.items()
+    }
+    kind = request.GET.get("new")
+    return {
+        "studies": project.studies.annotate(**counts).order_by("-id"),
+        **(_form(project, Study(kind=kind)) if kind in Study.Kind.values else {}),
+    }
+
+
+@lead_page
+def study(request: HttpRequest, project: Project, study_id: int) -> Context:
+    found = get_object_or_404(project.studies, pk=study_id)
+    parts = found.participations.defer("consent")
+    return {
+        **_form(project, found),
+        "url": entry_url(request, found),
+        "only_local": is_only_local(request),
+        "page": page_by_key(request, parts, 20, newest_first=True),
+    }
+
+
+urlpatterns = [
+    path("marketplace/", marketplace, name="marketplace"),
+    path("marketplace/<int:study_id>/", study, name="marketplace-study"),
+    path("finish/", participants.finish, name="study-end"),
+]
 
 # Outside any project.
-public: list[URLPattern] = []
+public = [
+    path("study/<str:link_code>/", participants.enter, name="study"),
+    path("study/<str:link_code>/consent/", participants.consent, name="study-consent"),
+    path("return/<int:user_id>/<str:key>/", participants.come_back, name="study-return"),
+]

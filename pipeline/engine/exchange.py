@@ -20,22 +20,30 @@ from pipeline.models import Assignment, Member, Project, Question
 from pipeline.stages import STAGES
 from pipeline.stages.base import AnyStage
 from pipeline.stages.messages import Message
+from pipeline.studies import ENDED, Shift
 
 
 def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
     """Raises Member.DoesNotExist for anyone who is not an active member of the project."""
+    saved = [each.assignment for each in request.answers]
     with transaction.atomic():
         member = sql.lock_member(project_id, user_id)
         if request.making_gold and member.role != Member.Role.LEAD:
             raise InputError("Only a lead can make gold.")
         desk = open_desk(member, request)
         lessons = hand_in(desk, request)
+        shift = None
+        if member.in_study and request.want:
+            desk.save()
+            shift = Shift.of(member)
+            if shift.part.ending:
+                return WorkReply(saved, [], ENDED, lessons)
         tasks = _tasks(member.project, _hand_out(desk, request))
     if request.want and not tasks and not member.project.paused:
         expired = expire_leases()
         tasks = _look_further(project_id, user_id, request, expired)
     idle = why_idle(member, request) if request.want and not tasks else None
-    return WorkReply([each.assignment for each in request.answers], tasks, idle, lessons)
+    return WorkReply(saved, tasks, shift.note(idle) if shift else idle, lessons)
 
 
 def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:

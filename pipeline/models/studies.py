@@ -16,8 +16,10 @@ class Ending(models.TextChoices):
     NO_WORK = "no_work", "Work ran out"
     SCREENED_OUT = "screened_out", "Screened out"
     DECLINED = "declined", "Declined consent"
-    # Has no code.
     LEFT = "left", "Left for a later study"
+
+
+CODED_ENDINGS = [ending.value for ending in Ending if ending != Ending.LEFT]
 
 
 class Study(models.Model):

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import type { Idle, StageOffer } from "../api/types";
 import type { Session } from "../session/session";
 import type { Trouble } from "../session/state";
@@ -57,11 +58,26 @@ export const Remedy = ({ session, trouble, look }: RemedyProps) =>
     </Action>
   );
 
+/** A participant leaves for their completion code, but not before every answer is saved. */
+function Finish({ session, home }: Omit<Props, "offers">) {
+  const isSaved = session.outbox.assignments.length === 0;
+  useEffect(() => {
+    if (isSaved) location.replace(`${home}finish/`);
+  }, [isSaved, home]);
+  return (
+    <div class="message" role="status">
+      <div class="spinner" />
+      <h1>{isSaved ? IDLE_TITLES.ended : "Saving your last answers…"}</h1>
+    </div>
+  );
+}
+
 /** What stands in for a screen while the session has no task to show. */
 export function NoTask({ session, offers, home }: Props) {
   const { state } = session;
   if (state.is === "idle") {
     const { reason } = state.idle;
+    if (reason === "ended") return <Finish session={session} home={home} />;
     const hasOthers = reason === "other_stages" || (reason === "barred" && session.stage);
     return (
       <div class="message" role="status">
