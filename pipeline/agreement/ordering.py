@@ -45,7 +45,7 @@ def _lacking(project: Project, images: int, times: int) -> dict[int, list[Sheet]
 
 
 def _sample(project: Project, images: int) -> list[Sheet]:
-    """Those in it already, then the next in the sheets' random order. Gold shows its masks, so has no place."""
+    """Those in it already, then the next in the sheets' random order. Gold would show its masks."""
     in_it = project.sheets.filter(id__in=project.runs.values("sheet"))
     sample = list(in_it.order_by("shuffle")[:images])
     others = project.sheets.filter(

@@ -17,7 +17,6 @@ def test_from_the_order_to_the_images_of_least_agreement(new_page, live_server, 
     sign_in(page, admin_user, live_server.url)
     page.goto(f"{live_server.url}/projects/{cast.project.pk}/agreement/")
     check_accessible(page)
-    page.screenshot(path="/tmp/agr_empty.png", full_page=True)
 
     page.get_by_label("Images in the sample").fill("2")
     page.keyboard.press("Enter")
@@ -25,12 +24,11 @@ def test_from_the_order_to_the_images_of_least_agreement(new_page, live_server, 
     expect(order.locator("..")).to_contain_text("About $1.")
     order.click()
     expect(page.get_by_text("0 of 2 repeats finished")).to_be_visible()
-    cast.scenes = dict.fromkeys(cast.scenes, {"dog": [Point(35, 50), MIDDLE]})
+    cast.scenes = {name: {"dog": [Point(35, 50), MIDDLE]} for name in cast.scenes}
     cast.work()
     page.reload()
 
-    expect(page.locator(".agreed")).to_contain_text("0.60 LVIS paper: 0.85")
+    expect(page.locator(".agreed .figure")).to_have_text(["0.60", "0.46", "0.50", "0.30"])
     expect(page.get_by_text("On 2 of 2 images, somebody marked or drew in both runs")).to_be_visible()
     expect(page.locator(".both-runs svg")).to_have_count(4)
     check_accessible(page)
-    page.screenshot(path="/tmp/agr_full.png", full_page=True)

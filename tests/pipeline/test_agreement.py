@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -16,17 +17,21 @@ from pipeline.audit import audit
 from pipeline.categories import merge
 from pipeline.examples import examples_of
 from pipeline.gold.sources import promotable
+from pipeline.importing import add_annotations
 from pipeline.ledger import post_answers
 from pipeline.models import Rate
 from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
+from pipeline.report.making import make
 from pipeline.retiring import restore, retire
 from pipeline.stages.drafts import SceneAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory
 from pipeline.tasks import catch_up
+from tests.pipeline import test_releases
 from tests.pipeline.cast import LEFT, MIDDLE, RIGHT, Person, region
+from tests.pipeline.test_importing import coco, thing
 
 PETS = {"dog": [LEFT], "cat": [RIGHT]}
 
@@ -52,12 +57,18 @@ def dataset(crowd, folder):
     for name in formats_for(project):
         export(project, name, folder / name, images=False)
         for path in (path for path in (folder / name).rglob("*") if path.is_file()):
-            # These two hold the time of the export.
+            # The manifest has checksums of files that hold the time.
             if path.name not in ("manifest.json", "SHA256SUMS"):
-                content = path.read_bytes()
-                files[path] = {**json.loads(content), "info": None} if path.suffix == ".json" else content
+                files[path] = re.sub(rb"\d{4}-\d\d-\d\dT[\d:]+", b"", path.read_bytes())
     examples = [examples_of(project, category) for category in project.categories.order_by("id")]
-    return files, crowd.negatives(), progress(project).masks, examples, list(promotable(project))
+    return (
+        files,
+        crowd.negatives(),
+        progress(project).masks,
+        examples,
+        list(promotable(project)),
+        make(project),
+    )
 
 
 @pytest.mark.parametrize(
@@ -91,6 +102,18 @@ def test_those_who_know_the_first_run_get_nothing_of_the_second(cast):
     assert new[0].task("segment").view.others == []
     result = finished(crowd)
     assert (result["images_made_by_same"], result["images_seen_by_same"]) == (0, 0)
+
+
+def test_an_imported_image_is_compared_with_the_crowds_work(cast, tmp_path):
+    crowd = cast(scenes=[{"dog": [LEFT, RIGHT]}])
+    add_annotations(crowd.project, coco(tmp_path, [thing()]))
+    repeat(crowd.project, 1)
+
+    result = finished(crowd)
+    assert (result["mask_iou"], result["f1"], result["images_made_by_same"]) == pytest.approx((1, 2 / 3, 0))
+    files = test_releases.files_of(test_releases.make(crowd.project, formats=["lvis"]))
+    documents = [json.loads(content) for name, content in files.items() if name.endswith(".json")]
+    assert sum(len(each["annotations"]) for each in documents if "licenses" in each) == 1
 
 
 def test_one_claim_never_takes_both_runs(cast):
@@ -157,7 +180,7 @@ def test_a_repeat_follows_merges_retiring_leaving_out_and_revocation(cast):
     screening.put_back(project, image)
     restore(project, crowd.category("cat"))
     merge(project, crowd.category("dog"), crowd.category("puppy"))
-    crowd.scenes = dict.fromkeys(crowd.scenes, {"puppy": [LEFT], "cat": [RIGHT]})
+    crowd.scenes = {name: {"puppy": [LEFT], "cat": [RIGHT]} for name in crowd.scenes}
     revoke(spoiler.member)
     crowd.people.remove(spoiler)
     finished(crowd)

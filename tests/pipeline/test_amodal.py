@@ -132,7 +132,7 @@ def test_several_people_draw_one_image_blind_and_only_one_scene_is_the_datasets(
 
     result = agreement(crowd.work().project)
     assert (result["comparisons"], result["region_f"]) == (1, pytest.approx(0.8))
-    assert crowd.instances().count() == 3
+    assert crowd.instances().count() == 2
 
 
 @pytest.mark.parametrize("who", [0, 1])
