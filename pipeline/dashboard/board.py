@@ -74,7 +74,8 @@ def dashboard(project: Project, *, with_reasons: bool = False) -> Dashboard | No
     pulse, census = live.value, slow.value
     progress = progress_from(project, pulse, census, slow.at)
     terms, spent = pay.terms_of(project), pay.spent(project)
-    held_back = None if terms.budget is None else figures.latest(project, pay.budget_note)
+    budget = None if terms.budget is None else figures.latest(project, pay.budget_note)
+    budget_note = budget.value if budget else None
     left = remainders(project, census, pulse)
     work = pulse.stages.values()
     gold = sum(stage.gold for stage in work)
@@ -90,9 +91,9 @@ def dashboard(project: Project, *, with_reasons: bool = False) -> Dashboard | No
         currency=terms.currency,
         spent=spent,
         budget=terms.budget,
-        budget_note=held_back.value if held_back else None,
-        bottleneck=None if progress.done else bottleneck(project, pulse),
-        forecast=forecast(project, census, pulse, left, spent),
+        budget_note=budget_note,
+        bottleneck=None if progress.done else bottleneck(project, pulse, held_back=bool(budget_note)),
+        forecast=forecast(project, census, pulse, left, spent, held_back=bool(budget_note)),
         throughput=pulse.throughput,
         unspotted_count=census.unspotted_count,
         unspotted=census.unspotted,

@@ -8,11 +8,12 @@ from django.template.defaultfilters import pluralize
 from django.utils.timesince import timesince
 from msgspec import Struct
 
+from annotation.models import Sheet
 from pipeline.dashboard.pulse import Pulse, StagePulse
 from pipeline.dashboard.throughput import DAY, HOUR
 from pipeline.models import Project
 from pipeline.progress import lacks
-from pipeline.stages import workflow_of
+from pipeline.stages import first_stage, workflow_of
 from pipeline.stages.base import AnyStage
 
 # A stage is slow if each qualified worker has more than this waiting for them.
@@ -29,24 +30,28 @@ class Bottleneck(Struct):
     remedy: str
 
 
-def bottleneck(project: Project, pulse: Pulse) -> Bottleneck | None:
+def bottleneck(project: Project, pulse: Pulse, *, held_back: bool) -> Bottleneck | None:
+    """`held_back` says that the budget keeps images from starting, which is no fault of the crew."""
     queues = [(stage, now) for stage in workflow_of(project) if (now := pulse.of(stage.name)).waiting]
-    if project.paused or not queues:
+    if project.paused or not (queues or pulse.images.get(Sheet.Status.WAITING)):
         return None
     queues.sort(key=lambda each: (-each[1].stuck, -_backlog(each[1]) / max(each[1].qualified, 1)))
-    stage, now = queues[0]
+    # Images start only on demand, so until then they wait at the first stage with no question.
+    stage, now = queues[0] if queues else (first_stage(project), pulse.of(project.stage_names[0]))
     if remedy := lacks(project, now):
         return _needs("stuck", stage, project.rules.smallest_crew - now.workers, remedy)
-    if pulse.pace and pulse.at - (last := pulse.pace.last_hour + HOUR) > DAY:
+    if pulse.pace and not now.workers:
+        more = _for_one_decision(project, stage)
+        return _needs("stuck", stage, more, "Nobody may work there. Invite more people, or lift a pause.")
+    if pulse.pace and not held_back and pulse.at - (last := pulse.pace.last_hour + HOUR) > DAY:
         headline = f"Nobody has answered for {timesince(last, pulse.at, depth=1)}"
-        remedy = f"{_waiting(now)} at “{stage.title}”. Remind your crew, or invite more people."
+        remedy = f"Work waits at “{stage.title}”. Remind your crew, or invite more people."
         return Bottleneck("idle", stage.name, 0, headline, remedy)
     return next(filter(None, (_slow(project, stage, now) for stage, now in queues)), None)
 
 
 def _slow(project: Project, stage: AnyStage, now: StagePulse) -> Bottleneck | None:
-    rules = project.rules
-    for_one_decision = min(stage.most_answers(rules) + bool(stage.judges), rules.smallest_crew)
+    for_one_decision = _for_one_decision(project, stage)
     for_the_queue = math.ceil(_backlog(now) / BEARABLE_SECONDS)
     more = max(for_one_decision, for_the_queue) - now.qualified
     if more <= 0:
@@ -56,7 +61,7 @@ def _slow(project: Project, stage: AnyStage, now: StagePulse) -> Bottleneck | No
             f"{_waiting(now)}, or {_backlog(now) / 3600:,.1f} hours of work, for {now.qualified:,} qualified."
         )
     else:
-        why = f"{_waiting(now)}. The rules call for {for_one_decision} here, and {now.qualified} qualified."
+        why = f"{_waiting(now)}. It has {now.qualified} of the {for_one_decision} that a decision can take."
     untrained = now.workers - now.qualified
     if untrained >= more:
         how = f"Ask those who have yet to take this stage’s test ({untrained:,} of your crew) to take it."
@@ -65,6 +70,11 @@ def _slow(project: Project, stage: AnyStage, now: StagePulse) -> Bottleneck | No
     else:
         how = "Invite more people."
     return _needs("slow", stage, more, f"{why} {how}")
+
+
+def _for_one_decision(project: Project, stage: AnyStage) -> int:
+    """Whoever drew something does not judge it."""
+    return min(stage.most_answers(project.rules) + bool(stage.judges), project.rules.smallest_crew)
 
 
 def _needs(kind: Literal["stuck", "slow"], stage: AnyStage, more: int, remedy: str) -> Bottleneck:

@@ -62,7 +62,13 @@ def _remainder(
 
 
 def forecast(
-    project: Project, census: Census, pulse: Pulse, stages: dict[str, Remainder], spent: int
+    project: Project,
+    census: Census,
+    pulse: Pulse,
+    stages: dict[str, Remainder],
+    spent: int,
+    *,
+    held_back: bool,
 ) -> Forecast:
     finished = census.finished_by_crowd
     if not stages:
@@ -84,10 +90,10 @@ def forecast(
             f"take as much work each as the {finished:,} finished ones did."
         )
     rough = bool(census.unfinished) and finished < ROUGH_BELOW
-    return Forecast(left, basis, rough, spent + left.cost, *_finish(project, pulse, left))
+    return Forecast(left, basis, rough, spent + left.cost, *_finish(project, pulse, left, held_back))
 
 
-def _finish(project: Project, pulse: Pulse, left: Remainder) -> tuple[datetime | None, str]:
+def _finish(project: Project, pulse: Pulse, left: Remainder, held_back: bool) -> tuple[datetime | None, str]:
     pace = pulse.pace
     if not left.questions:
         return None, "Nothing is left to do."
@@ -95,6 +101,8 @@ def _finish(project: Project, pulse: Pulse, left: Remainder) -> tuple[datetime |
         return None, "There is no date, as a simulated crowd’s times are modelled."
     if project.paused:
         return None, "There is no date while the project is paused."
+    if held_back:
+        return None, "There is no date while the budget holds work back."
     if any(stage.stuck for stage in pulse.stages.values()):
         return None, "There is no date while some questions have nobody to answer them."
     if not pace or not pace.seconds:
@@ -106,7 +114,8 @@ def _finish(project: Project, pulse: Pulse, left: Remainder) -> tuple[datetime |
     if spans > FURTHEST / span:
         return None, "At the last week’s pace, the work would take over ten years."
     basis = (
-        f"The date supposes the pace of the last {timesince(pace.since, pulse.at, depth=1)}: "
-        f"{pace.seconds / 3600:,.1f} hours of work by {pace.workers:,} worker{pluralize(pace.workers)}"
+        f"The date supposes the recent pace: "
+        f"{pace.seconds / 3600:,.1f} hours of work by {pace.workers:,} worker{pluralize(pace.workers)} "
+        f"in {timesince(pace.since, pulse.at, depth=1)}"
     )
     return pulse.at + spans * span, basis + (", kept up day and night." if span < DAY else ".")

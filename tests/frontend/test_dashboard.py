@@ -134,6 +134,10 @@ def test_the_forecast_waits_for_enough_images_and_then_comes_true(db):
     assert sum(map(sum, board.throughput.answers.values())) == forecast.remaining.answers == 25
     # Half took three days, so the other half will too.
     assert abs(forecast.finish - timezone.now() - timedelta(days=3)) < timedelta(minutes=10)
+    assert board.bottleneck.kind == "idle"
+    Terms.objects.update(budget=1)
+    assert (held := dashboard(project)).budget_note and not held.forecast.finish and not held.bottleneck
+    Terms.objects.update(budget=None)
     configure(project, paused=True)
     assert dashboard(project).forecast.finish is None
     configure(project, paused=False)
