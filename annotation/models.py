@@ -146,7 +146,7 @@ class Pair(models.Model):
         REFUTED = "refuted"
 
     sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="pairs", db_index=False)
-    category = models.ForeignKey(Category, models.CASCADE, related_name="pairs")
+    category = models.ForeignKey(Category, models.CASCADE, related_name="pairs", db_index=False)
     status = models.CharField(max_length=12, choices=Status, default=Status.SPOTTED)
     x = models.FloatField()
     y = models.FloatField()
@@ -157,6 +157,7 @@ class Pair(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sheet", "category"], name="one_pair_per_category")]
+        indexes = [models.Index(fields=["category", "sheet"], name="pairs_by_category")]
 
 
 class Instance(models.Model):
@@ -179,6 +180,14 @@ class Instance(models.Model):
     # On a layered sheet: its place from 1, the nearest, and whether it was marked as stuff.
     depth = models.PositiveIntegerField(null=True)
     stuff = models.BooleanField(default=False)
+    # The last round that a lead's word covers. What the crowd said up to there no longer decides anything.
+    ruled_through = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=Q(status="failed"), name="failed_instances"),
+            models.Index(fields=["id"], condition=Q(ruled_through__isnull=False), name="ruled_instances"),
+        ]
 
 
 class Mask(models.Model):
@@ -213,6 +222,18 @@ class Mask(models.Model):
                 fields=["instance", "kind"], condition=Q(status="accepted"), name="one_accepted_mask"
             )
         ]
+        indexes = [
+            models.Index(fields=["status", "id"], condition=~Q(status="accepted"), name="unaccepted_masks"),
+            models.Index(fields=["id"], condition=Q(round__gt=1), name="redrawn_masks"),
+        ]
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.instance.ruled_through is not None and self.round <= self.instance.ruled_through
+
+
+# `Mask.is_ruled`, for queries on masks or on questions about them.
+RULED = Q(instance__ruled_through__isnull=False, round__lte=models.F("instance__ruled_through"))
 
 
 class SharedEdge(models.Model):

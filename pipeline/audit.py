@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from annotation.models import Instance, Mask, Negative, Pair, Sheet
+from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
 from pipeline import sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
@@ -38,7 +38,8 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     questions = project.questions.all()
     counted = Answer.objects.filter(question__project=project, counted=True)
     instances = Instance.objects.filter(pair__sheet__replica=project.replica)
-    masks = Mask.objects.filter(instance__in=instances)
+    # A lead's word needs no answer or vote behind it.
+    masks = Mask.objects.filter(instance__in=instances).exclude(RULED)
     negatives = Negative.objects.filter(sheet__replica=project.replica)
 
     live = Count(
@@ -101,6 +102,8 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     yield "Scenes that are stored while still in question", project.sheets.filter(scene_asked, layered=True)
     yield "Votes by workers on their own masks", counted.filter(Exists(drew), question__stage="verify")
 
+    said = project.acts.filter(instance=OuterRef("pk"))
+    yield "Rulings that are not in the log", instances.filter(~Exists(said), ruled_through__isnull=False)
     accepted = Exists(Mask.objects.filter(instance=OuterRef("pk"), status=Mask.Status.ACCEPTED))
     yield (
         "Instances whose status disagrees with their masks",

@@ -21,7 +21,12 @@ export default defineConfig({
     emptyOutDir: true,
     modulePreload: false,
     rollupOptions: {
-      input: { work: "src/work.tsx", lead: "src/lead/main.ts", charts: "src/charts/main.ts" },
+      input: {
+        work: "src/work.tsx",
+        lead: "src/lead/main.ts",
+        charts: "src/charts/main.ts",
+        explorer: "src/explorer/main.ts",
+      },
       // Django's templates refer to these files by name.
       output: { entryFileNames: "[name].js", assetFileNames: "[name][extname]" },
     },

@@ -18,7 +18,7 @@ class Act(models.Model):
     act = models.CharField(max_length=40)
     # Its subject in words, and whichever of these it has.
     what = models.CharField(max_length=500, blank=True)
-    image = models.ForeignKey(Image, models.SET_NULL, null=True, related_name="+")
+    image = models.ForeignKey(Image, models.SET_NULL, null=True, related_name="acts")
     instance = models.ForeignKey(Instance, models.SET_NULL, null=True, related_name="acts")
     mask = models.ForeignKey(Mask, models.SET_NULL, null=True, related_name="acts")
     why = models.CharField(max_length=500, blank=True)

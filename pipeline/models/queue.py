@@ -9,6 +9,9 @@ from django.utils import timezone
 from annotation.models import Category, Instance, Mask, Pair, Sheet
 from pipeline.models.crew import Member, Project
 
+# Of answers: those at the stages where people draw.
+DRAWN = Q(content__stage="segment") | Q(content__stage="scene")
+
 
 class Question(models.Model):
     class State(models.TextChoices):
@@ -83,6 +86,9 @@ class Question(models.Model):
                 condition=Q(state="settled", tallied=False),
                 name="questions_to_tally",
             ),
+            models.Index(
+                fields=["project", "sheet"], condition=Q(stage="verify", contested=True), name="split_votes"
+            ),
         ]
 
 
@@ -126,6 +132,7 @@ class Assignment(models.Model):
             models.Index(fields=["expires_at"], condition=Q(state="leased"), name="live_leases"),
             models.Index(fields=["member"], condition=Q(to_tally=True), name="gold_to_tally"),
             models.Index(fields=["member", "purpose"], condition=~Q(purpose="work"), name="gold_by_member"),
+            models.Index(fields=["question"], condition=Q(state="flagged"), name="flags"),
         ]
 
 
@@ -151,4 +158,7 @@ class Answer(models.Model):
                 fields=["question", "member"], condition=Q(counted=True), name="one_counted_answer"
             )
         ]
-        indexes = [models.Index(fields=["member", "id"], name="answers_by_member")]
+        indexes = [
+            models.Index(fields=["member", "id"], name="answers_by_member"),
+            models.Index(fields=["member", "question"], condition=DRAWN, name="drawings_by_member"),
+        ]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from msgspec import Struct
 
 from annotation.errors import InputError
-from annotation.models import Mask, Sheet
+from annotation.models import RULED, Mask, Sheet
 from pipeline import jobs, sql
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, record, refresh_sheets, settle
@@ -54,6 +54,8 @@ class Affected:
     revoked: list[tuple[Question, Any]]
     kept: list[Question]
     reopened: list[Question]
+    # No longer settled by their votes, but a lead has since had the last word.
+    overruled: list[Question] = field(default_factory=list)
 
 
 def preview(member: Member) -> Effect:
@@ -64,7 +66,9 @@ def preview(member: Member) -> Effect:
         for stage in workflow_of(member.project):
             affected = _affected(member, stage, member.project.questions.filter(sheet__in=batch))
             counts[stage.name].update(
-                answers=len(affected.revoked), kept=len(affected.kept), reopened=len(affected.reopened)
+                answers=len(affected.revoked),
+                kept=len(affected.kept + affected.overruled),
+                reopened=len(affected.reopened),
             )
             images |= {question.sheet_id for question in affected.reopened}
         drawn = member.project.questions.filter(
@@ -72,9 +76,11 @@ def preview(member: Member) -> Effect:
             stage="segment",
             answers__in=_counted(member).filter(content__result__kind="outline"),
         )
-        masks += drawn.filter(
-            instance__masks__status=Mask.Status.ACCEPTED, instance__masks__round=F("round")
-        ).count()
+        masks += (
+            drawn.exclude(RULED)
+            .filter(instance__masks__status=Mask.Status.ACCEPTED, instance__masks__round=F("round"))
+            .count()
+        )
     stages = [
         StageEffect(name, STAGES[name].title, count["answers"], count["kept"], count["reopened"])
         for name, count in counts.items()
@@ -115,6 +121,7 @@ def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Aff
     answered = among.filter(stage=stage.name, answers__member=member, answers__counted=True)
     questions = list(answered.select_related("sheet__image", "category").order_by("id"))
     votes = votes_on(stage, questions)
+    ruled = set(answered.filter(RULED).values_list("id", flat=True))
     affected = Affected(stage, questions, {}, [], [], [])
     for question in questions:
         affected.votes[question.id] = [vote for vote in votes[question.id] if vote.member_id != member.id]
@@ -126,7 +133,8 @@ def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Aff
                 stage.decide(affected.votes[question.id], stage.rules_for(question, member.project.rules))
                 == question.outcome
             )
-            (affected.kept if stands else affected.reopened).append(question)
+            fallen = affected.overruled if question.id in ruled else affected.reopened
+            (affected.kept if stands else fallen).append(question)
     return affected
 
 
@@ -163,6 +171,8 @@ def _withdraw(project: Project, member: Member, affected: Affected) -> None:
         question.tallied = False
         question.state, question.outcome, question.wanted = Question.State.OPEN, "", 1
         question.decision = question.settled_at = None
+    for question in affected.overruled:
+        question.state = Question.State.WITHDRAWN
     stage.undo(project, affected.reopened)
     sql.save(affected.questions)
     stage.forget(project, affected.revoked)

@@ -96,6 +96,7 @@ class Boxing(Stage[BoxView, BoxAnswer]):
                 else:
                     new.append(Instance(pair_id=pair_id, x=x + width / 2, y=y + height / 2, box=box))
         sql.save(new)
+        known = [each for each in known if each.ruled_through is None]
         Instance.objects.filter(id__in=[each.id for each in known]).update(status=Instance.Status.WITHDRAWN)
         Mask.objects.filter(instance__in=known).update(status=Mask.Status.WITHDRAWN)
         return advance(project, (pair.id for pair in pairs.values()))

@@ -53,20 +53,35 @@ def accept(masks: Sequence[tuple[Mask, Image]]) -> None:
     accepted = masks_by_pair((mask.instance.pair_id for mask, _ in masks), [Mask.Status.ACCEPTED])
     for mask, image in masks:
         others = accepted[mask.instance.pair_id]
-        if _repeats(mask, others, image):
+        same = repeated_by(mask, others, image)
+        # When categories merge, the mask that a lead chose is the one to keep.
+        if same and not (mask.is_ruled and mask.status == Mask.Status.PENDING):
             mask.status, mask.instance.status = Mask.Status.DUPLICATE, Instance.Status.DUPLICATE
         else:
+            set_aside(same)
+            others[:] = [other for other in others if other not in same]
             mask.status, mask.instance.status = Mask.Status.ACCEPTED, Instance.Status.OUTLINED
             others.append(mask)
     sql.save([mask for mask, _ in masks])
     sql.save([mask.instance for mask, _ in masks])
 
 
+def set_aside(masks: Sequence[Mask]) -> None:
+    """These accepted masks give way to another of the same object."""
+    for mask in masks:
+        mask.status, mask.instance.status = Mask.Status.DUPLICATE, Instance.Status.DUPLICATE
+    sql.save(masks)
+    sql.save([mask.instance for mask in masks])
+
+
 def reopen_instances(ids: Collection[int], *, also_failed: Collection[int]) -> None:
     """Their outcome no longer stands. Masks that were set aside as their duplicates are weighed again."""
     failed = Q(id__in=also_failed, status=Instance.Status.FAILED)
     Instance.objects.filter(Q(id__in=ids) | failed).update(status=Instance.Status.PENDING)
-    pairs = Instance.objects.filter(id__in=ids).values("pair")
+    weigh_duplicates(Instance.objects.filter(id__in=ids).values_list("pair", flat=True))
+
+
+def weigh_duplicates(pairs: Iterable[int]) -> None:
     repeats = Mask.objects.filter(instance__pair__in=pairs, status=Mask.Status.DUPLICATE).order_by("id")
     accept(
         [
@@ -76,11 +91,15 @@ def reopen_instances(ids: Collection[int], *, also_failed: Collection[int]) -> N
     )
 
 
-def _repeats(mask: Mask, others: Sequence[Mask], image: Image) -> bool:
-    near = [other.segmentation for other in others if _boxes_meet(mask.bbox, other.bbox)]
+def repeated_by(mask: Mask, others: Sequence[Mask], image: Image, iou: float = DUPLICATE_IOU) -> list[Mask]:
+    """Those of the others that outline the same object."""
+    near = [other for other in others if _boxes_meet(mask.bbox, other.bbox)]
     if not near:
-        return False
-    return bool(geometry.iou([mask.segmentation], near, image.width, image.height).max() >= DUPLICATE_IOU)
+        return []
+    ious = geometry.iou(
+        [mask.segmentation], [other.segmentation for other in near], image.width, image.height
+    )
+    return [other for other, each in zip(near, ious[0], strict=True) if each >= iou]
 
 
 def _boxes_meet(a: Sequence[float], b: Sequence[float]) -> bool:

@@ -100,7 +100,8 @@ def advance(project: Project, pair_ids: Iterable[int | None]) -> list[Question]:
 def _fail_hopeless(work: PairWork, rules: Rules) -> Iterator[Instance]:
     for instance in work.instances:
         statuses = [mask.status for mask in work.masks[instance.id]]
-        out_of_rounds = statuses.count(Mask.Status.REJECTED) >= rules.segment_rounds
+        since_requeued = statuses[instance.ruled_through or 0 :]
+        out_of_rounds = since_requeued.count(Mask.Status.REJECTED) >= rules.segment_rounds
         # A revocation reopens an object, but a later round may have been given up for its own reasons.
         this_round = work.questions.get(("segment", f"{instance.id}:{len(statuses) + 1}"))
         given_up = this_round is not None and this_round.outcome == "failed"

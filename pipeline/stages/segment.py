@@ -219,20 +219,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
             mask.status = Mask.Status.WITHDRAWN
         sql.save(masks)
         reopen_instances([id for id, _ in rounds - overtaken if id], also_failed=instance_ids)
-        self._ask_again_if_named(questions, masks)
-
-    def _ask_again_if_named(self, questions: Sequence[Question], withdrawn: Sequence[Mask]) -> None:
-        """An object that was dropped as "already outlined" by one of these masks may now lack one."""
-        named = Question.objects.filter(
-            sheet__in={question.sheet_id for question in questions},
-            stage=self.name,
-            state=Question.State.SETTLED,
-            outcome="duplicate",
-            answers__content__result__mask__in=[label_of(mask) for mask in withdrawn],
-        )
-        ids = dict(named.values_list("id", "instance"))
-        Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
-        retire_questions(Question.objects.filter(id__in=ids))
+        ask_again_if_named({question.sheet_id for question in questions}, masks)
 
     def resume(self, project: Project, sheet_ids: Collection[int]) -> list[Question]:
         return advance(project, Pair.objects.filter(sheet__in=sheet_ids).values_list("id", flat=True))
@@ -285,6 +272,20 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
         enough = min(GOOD_IOU, true.area / (true.area + SLACK * true.length))
         tolerance = max(2 * SLACK, 0.08 * math.sqrt(true.area))
         return overlap(drawn, true) >= enough and boundary_quality(drawn, true, tolerance) >= GOOD_BOUNDARY
+
+
+def ask_again_if_named(sheet_ids: Collection[int], withdrawn: Sequence[Mask]) -> None:
+    """An object that was dropped as "already outlined" by one of these masks may now lack one."""
+    named = Question.objects.filter(
+        sheet__in=sheet_ids,
+        stage="segment",
+        state=Question.State.SETTLED,
+        outcome="duplicate",
+        answers__content__result__mask__in=[label_of(mask) for mask in withdrawn],
+    )
+    ids = dict(named.values_list("id", "instance"))
+    Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
+    retire_questions(Question.objects.filter(id__in=ids))
 
 
 def _labels(question: Question, masks: Sequence[Mask]) -> list[str]:

@@ -103,6 +103,7 @@ def forget_points(given: Sequence[tuple[Question, Sequence[Point]]]) -> None:
         ~Exists(Mask.objects.filter(instance=OuterRef("pk"))),
         pair__sheet__in=sheet_ids,
         status=Instance.Status.PENDING,
+        ruled_through=None,
     )
     # The spotted point of a pair that was marked has been confirmed there.
     marked = Exists(

@@ -1,5 +1,8 @@
-"""Answers that are valid but arbitrary."""
+"""Answers and rulings that are valid but arbitrary."""
 
+from django.contrib.auth.models import User
+
+from pipeline.oversight import acts
 from pipeline.stages.box import BoxAnswer
 from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.look import LookAnswer
@@ -10,7 +13,7 @@ from pipeline.stages.order import OrderAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, WrongCategory
-from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, box, outline, region, stage_of
+from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, box, outline, region, square, stage_of
 
 PLACES = [LEFT, MIDDLE, RIGHT]
 
@@ -64,3 +67,20 @@ def any_answer(crowd, task, random):
             return RecallAnswer(mostly, [] if mostly else random.sample(PLACES, random.randint(0, 2)))
         case "negative":
             return NegativeAnswer(not mostly, None if mostly else random.choice([None, *PLACES]))
+
+
+def any_ruling(crowd, random):
+    if not (instances := list(crowd.instances().filter(pair__category__retired=False))):
+        return
+    lead, _ = User.objects.get_or_create(username="lead")
+    instance = random.choice(instances)
+    masks = list(instance.masks.order_by("id"))
+    match random.choice(["accept", "reject", "requeue", "correct"]):
+        case "accept" if masks:
+            acts.accept(crowd.project, lead, [random.choice(masks).id])
+        case "reject":
+            acts.reject(crowd.project, lead, [instance.id])
+        case "requeue":
+            acts.requeue(crowd.project, lead, [instance.id])
+        case _:
+            acts.correct(crowd.project, lead, instance.id, [[square(random.choice(PLACES), 11)]])

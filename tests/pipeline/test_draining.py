@@ -16,7 +16,7 @@ from pipeline.quality.revocation import revoke
 from pipeline.rules import RULE_SETS
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import Cast, Person
-from tests.pipeline.chaos import any_answer
+from tests.pipeline.chaos import any_answer, any_ruling
 
 ACTS = ["answer"] * 6 + [
     "answer many",
@@ -29,6 +29,8 @@ ACTS = ["answer"] * 6 + [
     "merge",
     "revoke",
     "retire",
+    "rule",
+    "rule",
 ]
 
 
@@ -52,6 +54,9 @@ def act(crowd, person, what, abandoned, random):
         case "lead":
             for question in flags.flagged(crowd.project):
                 random.choice([flags.send_back, flags.give_up])(question)
+        case "rule":
+            any_ruling(crowd, random)
+            crowd.check()
         case "sweep":
             catch_up(crowd.project)
         case "retire" if "cat" in crowd.ids:

@@ -1,0 +1,57 @@
+"""A lead's word on a scene. Its regions hide one another, so a change to one is a change to all."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from annotation.errors import InputError
+from annotation.geometry import Shape
+from annotation.layering import clear_scenes, scenes_of, store_scenes
+from annotation.models import Instance, Mask, Sheet
+from annotation.scenes import Region
+from pipeline.engine.settling import post, refresh_sheets
+from pipeline.models import Project, Question
+from pipeline.stages.scenes import advance_scenes
+
+
+def is_region(instance: Instance) -> bool:
+    """Whether it was drawn in a scene, as against being outlined first and completed there."""
+    return instance.depth is not None and instance.masks.earliest("id").kind == Mask.Kind.AMODAL
+
+
+def remove(project: Project, sheet: Sheet, depths: Collection[int | None]) -> None:
+    regions = scenes_of([sheet.id])[sheet.id]
+    _store(project, sheet, [region for depth, region in enumerate(regions, 1) if depth not in depths])
+
+
+def reshape(project: Project, sheet: Sheet, depth: int, shape: Shape) -> Mask:
+    regions = scenes_of([sheet.id])[sheet.id]
+    regions[depth - 1] = replace(regions[depth - 1], segmentation=shape.segmentation)
+    _store(project, sheet, regions)
+    return Mask.objects.get(instance__pair__sheet=sheet, instance__depth=depth, kind=Mask.Kind.AMODAL)
+
+
+def send_back(project: Project, sheet: Sheet) -> None:
+    if not redraw(project, sheet):
+        raise InputError(
+            f"The scene of {sheet.image.name} came from a file, so workers cannot be given it to mend. "
+            "Correct or reject its regions instead."
+        )
+
+
+def redraw(project: Project, sheet: Sheet) -> bool:
+    """Open another round, which starts from the last. False if workers were never asked for a scene."""
+    last = sheet.questions.filter(stage="scene").order_by("round").last()
+    if last is None:
+        return False
+    if last.state == Question.State.SETTLED:
+        post(project, [Question(stage="scene", sheet=sheet, key=str(last.round + 1), round=last.round + 1)])
+    post(project, advance_scenes(project, [sheet.id]))
+    refresh_sheets(project, [sheet.id])
+    return True
+
+
+def _store(project: Project, sheet: Sheet, regions: list[Region]) -> None:
+    lacking = list(sheet.pairs.filter(exhaustive=False).values_list("category", flat=True))
+    clear_scenes([sheet])
+    store_scenes(project, {sheet: regions})
+    sheet.pairs.filter(category__in=lacking).update(exhaustive=False)
