@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import Instance, Mask
+from annotation.models import Instance, Mask, Pair
 from pipeline.flags import flagged
 from pipeline.models import Gold, Project, Question
 from pipeline.models.appeals import Contest, Dismissal
@@ -23,13 +23,10 @@ def failed_objects(project: Project) -> QuerySet[Instance]:
     """Those that got no accepted mask in any round, and that no lead has dismissed since."""
     redrawn = Mask.objects.filter(instance=OuterRef("instance"), id__gt=OuterRef("last_mask"))
     dismissed = Dismissal.objects.filter(~Exists(redrawn), instance=OuterRef("pk"))
-    failed = Instance.objects.filter(
-        ~Exists(dismissed),
-        status=Instance.Status.FAILED,
-        pair__sheet__replica=project.replica,
-        pair__category__retired=False,
-    )
-    return failed.select_related("pair__sheet__image", "pair__category").order_by("id")
+    ours = Pair.objects.filter(pk=OuterRef("pair"), sheet__replica=project.replica, category__retired=False)
+    # With no join, the database starts from the small index of failed objects, and not from every image.
+    failed = Instance.objects.filter(Exists(ours), ~Exists(dismissed), status=Instance.Status.FAILED)
+    return failed.prefetch_related("pair__sheet__image", "pair__category").order_by("id")
 
 
 def doubtful_gold(project: Project) -> QuerySet[Gold]:

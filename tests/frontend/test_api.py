@@ -204,7 +204,7 @@ def test_pages_own_up_to_simulation_and_keep_text_as_text(client, lead, crew):
     flag_a_mask(crew, "<b>x</b>")
     crew.add_categories("<b>x</b>")
     client.force_login(lead)
-    for page in ("", "images/", "vocabulary/", "people/", "flags/", "export/", "settings/"):
+    for page in ("", "images/", "vocabulary/", "people/", "queue/", "export/", "settings/"):
         html = client.get(f"/projects/{crew.project.pk}/{page}").text
         assert "Simulated project" in html
         assert "<b>" not in html
