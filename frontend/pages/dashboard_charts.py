@@ -3,18 +3,10 @@
 from collections import Counter
 
 from annotation.charts import Chart, Series
+from frontend.pages.home import REASONS
 from pipeline.dashboard.board import Dashboard, StageBoard
 from pipeline.dashboard.rejections import ReasonCount
 from pipeline.dashboard.throughput import Throughput
-
-# As workers read them.
-REASONS = {
-    "spill": "Spills over",
-    "missing_part": "Misses a part",
-    "coarse": "Too coarse",
-    "merged": "Merges objects",
-    "wrong_object": "Wrong object",
-}
 
 
 def overview_charts(board: Dashboard) -> list[Chart]:
