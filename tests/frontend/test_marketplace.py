@@ -75,18 +75,16 @@ class Visitor(Person):
 
 
 def test_the_code_comes_after_the_set_work_and_a_task_in_hand_is_still_saved(cast, post_study):
-    ana = Visitor(post_study().json(), {"who": "ana"})
+    ana = Visitor(post_study(amount=1).json(), {"who": "ana"})
     assert "&lt;b&gt;Read" in ana.page.text
     assert not any(code in ana.page.text for code in CODES.values())
-    first = ana.chooses().task()
-    ana.submit(first, cast.right_answer(first))
+    first, second = ana.chooses().send(want=2).tasks
     assert ana.codes() == []
-    second, third = ana.send(want=2).tasks
-    ana.submit(second, cast.right_answer(second))
+    ana.submit(first, cast.right_answer(first))
     assert ana.idle() == "ended"
-    assert ana.submit(third, cast.right_answer(third)).saved == [third.assignment]
+    assert ana.submit(second, cast.right_answer(second)).saved == [second.assignment]
     assert ana.codes() == ["finished"]
-    assert (ana.task(), Answer.objects.filter(member=ana.member).count()) == (None, 3)
+    assert (ana.task(), Answer.objects.filter(member=ana.member).count()) == (None, 2)
     assert Participation.objects.get().consent == "<b>Read</b> this"
 
 
