@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from pipeline.models import Member, Project, studies  # noqa: F401
+from pipeline.models import Member, Project
 
 
 def new_secret() -> str:

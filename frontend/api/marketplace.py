@@ -29,8 +29,8 @@ def entry_url(request: HttpRequest, study: Study) -> str:
 
 
 def _text(pattern: str, advice: str, **options: Any) -> serializers.RegexField:
-    options = {"required": False, "allow_blank": True, "error_messages": {"invalid": advice}} | options
-    return serializers.RegexField(pattern, **options)
+    options.setdefault("allow_blank", True)
+    return serializers.RegexField(pattern, required=False, error_messages={"invalid": advice}, **options)
 
 
 class Reward(serializers.DecimalField):
