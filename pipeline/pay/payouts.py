@@ -42,18 +42,18 @@ def dues(project: Project, members: QuerySet[Member] | None = None) -> list[Paym
     payments = Payment.objects.filter(member__in=members).values_list("member", "participation")
     paid = Counter({(who, part): total for who, part, total in payments.annotate(Sum("amount"))})
     submissions = defaultdict(list)
-    for who, *submission in (
+    for who, id, participant, earned, reward, ending in (
         Participation.objects.filter(member__in=members, share__isnull=False)
         .order_by("id")
         .values_list("member", "id", "participant_id", "share__earned", "base_reward", "ending")
     ):
-        submissions[who].append(submission)
+        submissions[who].append((id, participant, earned, 0 if ending in UNREWARDED else reward))
     lines = []
     for who, name, direct in accounts:
         debts: list[tuple[int | None, str, int]] = []
-        for id, participant, earned, reward, ending in submissions[who]:
+        for id, participant, earned, reward in submissions[who]:
             direct -= earned
-            debts.append((id, participant, earned if ending in UNREWARDED else earned - reward))
+            debts.append((id, participant, earned - reward))
         for part, payee, due in [(None, name, direct), *debts]:
             if (amount := whole_units(due - paid[who, part], currency)) > 0:
                 lines.append(Payment(member_id=who, participation_id=part, name=payee, amount=amount))
