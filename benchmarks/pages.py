@@ -20,9 +20,20 @@ if TYPE_CHECKING:
     from pipeline.models import Project
 
 Kept = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the project here for later runs.")]
-LAST_PAGE = re.compile(r'href="(\?[^"]*)"[^>]*>\s*Last')
+LAST_PAGE = re.compile(r'href="([^"]*)"[^>]*>\s*Last')
 # Pages that are also opened with these queries.
-QUERIES: dict[str, list[str]] = {"vocabulary": ["q=category+12"]}
+FILTERS = ["category={category_id}", "category={rare_id}", "worker={member_id}", "stage=verify"]
+QUERIES = {
+    "vocabulary": ["q=category+12", "page=999"],
+    "people": ["page=999"],
+    "explorer": [
+        *FILTERS,
+        *(f"images=1&{each}" for each in ["", *FILTERS]),
+        *(f"status={each}" for each in ("rejected", "pending", "failed")),
+        *(f"doubt={each}" for each in ("split", "redrawn", "flagged")),
+        "category={rare_id}&worker={member_id}&doubt=redrawn",
+    ],
+}
 
 
 def _routes(patterns: Any, arguments: tuple[str, ...] = ()) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -8,6 +8,7 @@ from annotation.models import Mask, Sheet
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post
 from pipeline.models import Project, Question
+from pipeline.pay import require_budget
 from pipeline.stages import STAGES
 from pipeline.stages.drafts import MOST_REGIONS
 
@@ -34,6 +35,7 @@ def send_on(project: Project, count: int | None = None) -> int:
     sheet_ids = list(completable(project).order_by("shuffle").values_list("id", flat=True)[:count])
     if not sheet_ids:
         raise InputError("There is no finished image with masks that has not been sent on.")
+    require_budget(project, images=len(sheet_ids))
     project.completes_masks = True
     project.save(update_fields=["completes_masks"])
     for batch in in_batches(sheet_ids):

@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
-from pipeline import sql
+from pipeline import pay, sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there
@@ -31,7 +31,7 @@ def audit(project: Project) -> list[str]:
         f"{what}: {len(ids)} (ids {', '.join(map(str, ids[:EXAMPLES]))})"
         for what, ids in broken.items()
         if ids
-    ]
+    ] + pay.problems(project)
 
 
 def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:

@@ -8,16 +8,13 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.generic import RedirectView
 
 from annotation.export import FORMATS, formats_for
 from frontend.access import led_project
 from frontend.api.people import members_of
-from frontend.pages import rules
 from frontend.pages.accounts import invitations_context
 from frontend.pages.workflows import WORKFLOWS
 from pipeline import transfers
-from pipeline.engine.starting import is_ready
 from pipeline.ledger import post_answers
 from pipeline.models import Project
 from pipeline.quality.standings import acceptance_of, standings_of
@@ -44,18 +41,6 @@ def page_of(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
 
 
 @lead_page
-def images(request: HttpRequest, project: Project) -> Context:
-    # Skipping ids is far cheaper than skipping whole rows.
-    page = page_of(request, project.sheets.order_by("-image_id").values_list("image", flat=True), 60)
-    return {
-        "page": page,
-        "images": project.images.filter(id__in=list(page)).order_by("-id"),
-        "uploading": transfers.unfinished_uploads(project).exists(),
-        "lacks_vocabulary": not is_ready(project),
-    }
-
-
-@lead_page
 def people(request: HttpRequest, project: Project) -> Context:
     members = members_of(project).order_by("-active", "role", "id")
     page = page_of(request, members.values_list("id", flat=True), 25)
@@ -74,9 +59,6 @@ def people(request: HttpRequest, project: Project) -> Context:
     }
 
 
-flags = RedirectView.as_view(pattern_name="queue")
-
-
 @lead_page
 def export(request: HttpRequest, project: Project) -> Context:
     jobs = transfers.exports(project)[: transfers.EXPORTS_KEPT]
@@ -88,8 +70,3 @@ def export(request: HttpRequest, project: Project) -> Context:
         "busy": any(job.state not in transfers.ENDED for job in jobs),
         "kept": transfers.EXPORTS_KEPT,
     }
-
-
-@lead_page
-def settings(request: HttpRequest, project: Project) -> Context:
-    return {"rule_sets": rules.rule_sets(), "groups": rules.threshold_groups(project)}

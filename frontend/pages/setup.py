@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from annotation.models import Sheet
 from pipeline.engine.starting import is_ready
 from pipeline.models import Project
-from pipeline.stages import first_stage
 
 STEP_ROUTES = ("images", "vocabulary", "settings", "gold", "pay", "people")
 
@@ -37,7 +36,7 @@ def setup_steps(project: Project) -> list[Step]:
     steps = [
         Step("images", "Images", "Add images", "The photos to label: files, a folder or a zip.", has_images)
     ]
-    if first_stage(project).needs_vocabulary:
+    if project.workflow == "lvis":
         advice = "The kinds of object to look for: type them, or bring an LVIS, COCO or CSV file."
         steps.append(Step("vocabulary", "Vocabulary", "Add categories", advice, has_vocabulary))
     advice = f"Now the {rules} rules. See how many people and hours each set would take for your images."

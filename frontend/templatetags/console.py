@@ -13,44 +13,62 @@ from pipeline.models import Project
 
 register = template.Library()
 
-# Each link's route, label and icon.
-LEAD_LINKS = (
-    ("project", "Overview", "overview"),
-    ("images", "Images", "images"),
-    ("import", "Import", "upload"),
-    ("duplicates", "Duplicates", "duplicates"),
-    ("vocabulary", "Vocabulary", "vocabulary"),
-    ("gold", "Gold", "gold"),
-    ("people", "People", "people"),
-    ("flags", "Flagged tasks", "flags"),
-    ("completion", "Amodal completion", "layers"),
-    ("agreement", "Agreement", "agreement"),
-    ("releases", "Releases", "releases"),
-    ("scoring", "Scoring", "scoring"),
-    ("export", "Export", "export"),
-    ("settings", "Settings", "settings"),
-)
+# By heading: each link's route, label and icon. The first group goes under the project's name.
+LEAD_LINKS = {
+    "": (
+        ("project", "Overview", "overview"),
+        ("queue", "Queue", "flags"),
+        ("explorer", "Explorer", "explorer"),
+        ("settings", "Settings", "settings"),
+    ),
+    "Data": (
+        ("images", "Images", "images"),
+        ("vocabulary", "Vocabulary", "vocabulary"),
+        ("import", "Import", "upload"),
+        ("duplicates", "Duplicates", "duplicates"),
+        ("completion", "Amodal completion", "layers"),
+    ),
+    "Crowd": (
+        ("people", "People", "people"),
+        ("gold", "Gold", "gold"),
+        ("pay", "Pay", "pay"),
+        ("marketplace", "Marketplaces", "marketplace"),
+    ),
+    "Results": (
+        ("report", "Report", "report"),
+        ("audit-sample", "Audit sample", "done"),
+        ("agreement", "Agreement", "agreement"),
+        ("releases", "Releases", "releases"),
+        ("export", "Export", "export"),
+        ("scoring", "Scoring", "scoring"),
+    ),
+}
 # The pages that only one workflow has.
-ONLY_IN = {"completion": "lvis", "agreement": "amodal"}
-WORKER_LINKS = (("project", "Your work", "work"),)
+ONLY_IN = {"completion": "lvis"}
+WORKER_LINKS = {"": (("project", "Your work", "work"),)}
 SERVER_LINKS = (("projects", "All projects", "projects"),)
+ACCOUNT_LINKS = (("password", "Password", "password"),)
 SCRIPT_LINKS = (("tokens", "API tokens", "tokens"), ("reference", "API reference", "api"))
 
 
 @register.inclusion_tag("parts/sidebar.html", takes_context=True)
 def sidebar(context: template.Context) -> dict[str, Any]:
-    request = context["request"]
-    routes = SERVER_LINKS + (SCRIPT_LINKS if is_lead(request.user) else ())
-    groups = [("General", _links(routes))]
-    if project := context.get("project"):
-        own = tuple(link for link in LEAD_LINKS if ONLY_IN.get(link[0]) in (None, project.workflow))
-        groups.insert(0, (project.name, _links(own if context.get("leads") else WORKER_LINKS, project.pk)))
+    request, project = context["request"], context.get("project")
+    groups, general = [], list(SERVER_LINKS)
+    if project:
+        for title, routes in (LEAD_LINKS if context.get("leads") else WORKER_LINKS).items():
+            own = [link for link in routes if ONLY_IN.get(link[0]) in (None, project.workflow)]
+            groups.append((title or project.name, _links(own, project.pk)))
+    # A project's own links fill a lead's sidebar.
+    if not context.get("leads"):
+        general += ACCOUNT_LINKS * request.user.has_usable_password() + SCRIPT_LINKS * is_lead(request.user)
+    groups.append(("General", _links(general)))
     above = [link for _, links in groups for link in links if request.path.startswith(link["url"])]
     max(above, key=lambda link: len(link["url"]))["current"] = True
     return {"groups": groups}
 
 
-def _links(routes: tuple[tuple[str, str, str], ...], *args: int) -> list[dict[str, Any]]:
+def _links(routes: list[tuple[str, str, str]], *args: int) -> list[dict[str, Any]]:
     return [{"url": reverse(route, args=args), "label": label, "icon": icon} for route, label, icon in routes]
 
 
