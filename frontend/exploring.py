@@ -53,7 +53,8 @@ def explore(project: Project, query: Mapping[str, Any], size: int) -> tuple[Filt
     for name, choices in [("status", statuses(filters.images)), ("stage", project.stage_names)]:
         if name in asked and asked[name] not in choices:
             raise InputError(f"The {name} must be one of {', '.join(choices)}.")
-    for name, own in [("category", project.categories), ("worker", project.members)]:
+    owned: dict[str, QuerySet[Any]] = {"category": project.categories.all(), "worker": project.members.all()}
+    for name, own in owned.items():
         if name in asked and not own.filter(pk=asked[name]).exists():
             raise InputError(f"This project has no {name} {asked[name]}.")
     if before or last:

@@ -170,6 +170,8 @@ class Acts(PagedView):
         masks = exploring.masks_in(self.project).filter(id__in=body["masks"])
         found = dict(masks.values_list("id", from_mask))
         acts.check_found("mask", body["masks"], found)
+        if subjects == "objects":
+            acts.check_not_replaced(masks)
         ids = {*body[subjects], *found.values()}
         return Response({"changed": act(self.project, cast(User, request.user), ids, body["why"])})
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation import geometry
 from annotation.errors import InputError
@@ -35,7 +36,11 @@ class _Turn:
 
     def log(self, act: str, instance: Instance, mask: Mask | None = None) -> None:
         what = f"{instance.pair.category.name} in {self.sheet.image.name}"
-        subject = {"image_id": self.sheet.image_id, "instance_id": instance.id, "mask_id": mask and mask.id}
+        subject = {
+            "image_id": self.sheet.image_id,
+            "instance_id": instance.id,
+            "mask_id": mask.id if mask else None,
+        }
         log(self.project, self.lead, act, what=what, why=self.why, **subject)
 
 
@@ -142,6 +147,17 @@ def make_gold(project: Project, lead: User, image_ids: Collection[int], why: str
     for id, name in fit.items():
         log(project, lead, "made_gold", what=name, why=why, image_id=id)
     return len(fit)
+
+
+def check_not_replaced(masks: QuerySet[Mask]) -> None:
+    """An old round cannot stand for its object, or a lead would remove a mask that they have not seen."""
+    old = masks.exclude(status=Mask.Status.ACCEPTED).filter(instance__status=Instance.Status.OUTLINED).first()
+    if old:
+        pair = old.instance.pair
+        raise InputError(
+            f"The {old.status} mask of the {pair.category.name} in {pair.sheet.image.name} "
+            "has been replaced. Choose its accepted mask instead."
+        )
 
 
 def _check_count(ids: Collection[int]) -> None:

@@ -23,7 +23,7 @@ def lead_of(crowd):
 
 
 def test_each_filter_finds_its_masks_and_images(db):
-    crowd = Cast(people=5, scenes=[{"dog": [LEFT]}]).work("spot", "mark", "segment")
+    crowd = Cast(people=5, verify_approvals=2, verify_rejections=2).work("spot", "mark", "segment")
     votes = [crowd.right_answer, lambda _: REJECT, lambda _: REJECT]
     for person in crowd.people:
         if votes and (task := person.task("verify")):
@@ -95,6 +95,8 @@ def test_a_lead_can_act_on_masks_from_a_file(db, tmp_path, use):
     assert lead.put(outline, {"parts": [[square(LEFT, 21)]]}).status_code == 200
     assert lead.put(outline, {"parts": [[[1, 2]]]}).status_code == 400
     assert crowd.pairs()[0].exhaustive == (use == Use.ACCEPTED or None)
+    assert "has been replaced" in lead.post(url, {"act": "reject", "masks": [a.id]}).json()["detail"]
+    assert lead.post(url, {}).status_code == 400
     for act, mask in [("accept", b), ("requeue", c), ("reject", d)]:
         assert lead.post(url, {"act": act, "masks": [mask.id]}).json() == {"changed": 1}
         crowd.check()

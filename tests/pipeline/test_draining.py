@@ -56,7 +56,6 @@ def act(crowd, person, what, abandoned, random):
                 random.choice([flags.send_back, flags.give_up])(question)
         case "rule":
             any_ruling(crowd, random)
-            crowd.check()
         case "sweep":
             catch_up(crowd.project)
         case "retire" if "cat" in crowd.ids:

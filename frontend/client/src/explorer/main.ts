@@ -9,7 +9,8 @@ function showSelection(): void {
   if (!form || !("selection" in form.dataset)) return;
   const ids = boxes().flatMap((box) => (box.checked ? Number(box.dataset.pick) : []));
   form.querySelector<HTMLInputElement>("[data-as=json]")!.value = JSON.stringify(ids);
-  form.querySelector("output")!.value = ids.length ? `${ids.length} selected` : "Select all";
+  const count = ids.length ? `${ids.length} selected` : "Select all";
+  form.querySelector("[data-count]")!.textContent = count;
   const all = form.querySelector<HTMLInputElement>("[data-all]")!;
   all.checked = ids.length > 0 && ids.length === boxes().length;
   all.indeterminate = ids.length > 0 && !all.checked;
@@ -24,7 +25,10 @@ function tickRun(from: HTMLInputElement, to: HTMLInputElement, checked: boolean)
 
 document.addEventListener("click", ({ target, shiftKey }) => {
   const button = (target as Element).closest<HTMLButtonElement>("form.acts button[value]");
-  if (button) form!.querySelector<HTMLInputElement>("[name=act]")!.value = button.value;
+  if (button && form) {
+    form.querySelector<HTMLInputElement>("[name=act]")!.value = button.value;
+    form.dataset.confirm = button.dataset.ask ?? "";
+  }
   if (!(target instanceof HTMLInputElement)) return;
   if ("all" in target.dataset) for (const box of boxes()) box.checked = target.checked;
   if ("pick" in target.dataset) {
