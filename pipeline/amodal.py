@@ -1,7 +1,7 @@
 """Sending an lvis project's accepted masks on, to be completed and ordered by depth."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Mask, Sheet
@@ -23,6 +23,22 @@ def completable(project: Project) -> QuerySet[Sheet]:
     return project.sheets.filter(
         Exists(masks), ~Exists(too_many), ~Exists(sent), status=Sheet.Status.FINISHED, layered=False
     ).filter(image__awaits="")
+
+
+def count_completable(project: Project) -> int:
+    return completable(project).count()
+
+
+def count_scenes(project: Project) -> dict[str, int]:
+    """Of the images that were sent on."""
+    sent = project.sheets.filter(id__in=project.questions.filter(stage="scene").values("sheet"))
+    finished = Q(status=Sheet.Status.FINISHED)
+    return (sent if project.completes_masks else sent.none()).aggregate(
+        ordered=Count("id"),
+        accepted=Count("id", filter=Q(layered=True)),
+        waiting=Count("id", filter=~finished & Q(layered=False)),
+        given_up=Count("id", filter=finished & Q(layered=False)),
+    )
 
 
 def send_on(project: Project, count: int | None = None) -> int:

@@ -3,8 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from frontend.api.base import LeadView, Serializer, counts, valid
-from pipeline import amodal
+from frontend.api.base import LeadView, Serializer, counts, still_counting, valid
+from pipeline import amodal, figures
 
 MOST_SENT = 10_000
 
@@ -19,7 +19,10 @@ class SendOnSerializer(Serializer):
 class Completion(LeadView):
     @extend_schema(summary="Count the images whose masks can be sent on")
     def get(self, request: Request) -> Response:
-        return Response({"images": amodal.completable(self.project).count()})
+        """A large project gives its last count, or a 202 while the first is made."""
+        if ready := figures.latest(self.project, amodal.count_completable):
+            return Response({"images": ready.value})
+        return still_counting()
 
     @extend_schema(summary="Send masks on for amodal completion", request=SendOnSerializer)
     def post(self, request: Request) -> Response:

@@ -64,3 +64,7 @@ def valid(serializer: type[Serializer], request: Request) -> dict[str, Any]:
 def counts(name: str, *fields: str) -> serializers.BaseSerializer[Any]:
     """The schema of a reply made of whole numbers."""
     return inline_serializer(name, {field: serializers.IntegerField() for field in fields})
+
+
+def still_counting() -> Response:
+    return Response({"detail": "This is being counted for the first time. Ask again shortly."}, status=202)
