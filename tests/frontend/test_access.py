@@ -1,27 +1,19 @@
 """Every route, tried by every kind of visitor."""
 
-from io import BytesIO
-from types import SimpleNamespace
+import copy
 
 import pytest
-from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from frontend import accounts
-from pipeline import jobs, projects, releases, scoring, transfers
-from pipeline.gold.sources import add_file
-from pipeline.scoring import Task
-from tests.frontend.samples import flag_a_mask, trusted_file
-from tests.pipeline.cast import Cast, Person
+from tests.frontend.world import ROLES, build
 
-ROLES = ("anonymous", "worker", "removed worker", "other worker", "other lead", "lead")
-# The status that each of them gets. A 400 is an empty body, refused after access was granted.
-LEAD_PAGE = (302, 403, 404, 404, 404, 200)
-MEMBER_PAGE = (302, 200, 404, 404, 404, 200)
-ANY_LEAD_PAGE = (302, 403, 403, 403, 200, 200)
-MEMBER_API = (401, 200, 404, 404, 404, 200)
+# The status that each of the roles gets. A 400 is an empty body, refused after access was granted.
+LEAD_PAGE = (302, 403, 404, 403, 404, 404, 200)
+ANY_LEAD_PAGE = (302, 403, 403, 403, 403, 200, 200)
+SIGNED_IN_PAGE = (302, 200, 200, 200, 200, 200, 200)
+MEMBER_PAGE = (302, 200, 404, 200, 404, 404, 200)
 
 
 def everyone(status):
@@ -29,23 +21,34 @@ def everyone(status):
 
 
 def lead_api(status=200):
-    return (401, 403, 404, 404, 404, status)
+    return (401, 403, 404, 403, 404, 404, status)
+
+
+def member_api(status=200):
+    return (401, status, 404, status, 404, 404, status)
 
 
 def any_lead_api(status=200):
-    return (401, 403, 403, 403, status, status)
+    return (401, 403, 403, 403, 403, status, status)
 
 
 TABLE = {
     "health": {"GET": everyone(200)},
     "schema": {"GET": everyone(200)},
-    "ping": {"GET": (401, 200, 200, 200, 200, 200)},
+    "ping": {"GET": (401, 200, 200, 200, 200, 200, 200)},
     "login": {"GET": everyone(200), "POST": everyone(200)},
     "logout": {"POST": everyone(302)},
     "setup": {"GET": everyone(404), "POST": everyone(404)},
     "enter": {"GET": everyone(404)},
-    "join": {"GET": everyone(200), "POST": (200, 302, 404, 302, 302, 302)},
-    "projects": {"GET": (302, 302, 200, 302, 200, 200)},
+    "join": {"GET": everyone(200), "POST": (200, 302, 404, 302, 302, 302, 302)},
+    "password": {"GET": SIGNED_IN_PAGE, "POST": SIGNED_IN_PAGE},
+    "reset": {"GET": everyone(200), "POST": everyone(200)},
+    # Being signed in stands for neither a participant id, nor an arrival, nor a return link's key.
+    "study": {"GET": everyone(403)},
+    "study-consent": {"GET": everyone(403), "POST": everyone(403)},
+    "study-return": {"GET": everyone(403)},
+    "study-end": {"GET": (302, 404, 404, 200, 404, 404, 404)},
+    "projects": {"GET": (302, 302, 200, 302, 302, 200, 200)},
     "new-project": {"GET": ANY_LEAD_PAGE},
     "tokens": {"GET": ANY_LEAD_PAGE},
     "reference": {"GET": ANY_LEAD_PAGE},
@@ -59,10 +62,8 @@ TABLE = {
     "worker": {"GET": LEAD_PAGE},
     "revoke": {"GET": LEAD_PAGE},
     "gold": {"GET": LEAD_PAGE},
-    "flags": {"GET": LEAD_PAGE},
     "completion": {"GET": LEAD_PAGE},
-    # Only amodal projects have it.
-    "agreement": {"GET": (*LEAD_PAGE[:-1], 404)},
+    "agreement": {"GET": LEAD_PAGE},
     "export": {"GET": LEAD_PAGE},
     "settings": {"GET": LEAD_PAGE},
     "import": {"GET": LEAD_PAGE},
@@ -72,14 +73,28 @@ TABLE = {
     "release": {"GET": LEAD_PAGE},
     "scoring": {"GET": LEAD_PAGE},
     "scores": {"GET": LEAD_PAGE},
-    "api-work": {"GET": MEMBER_API, "POST": MEMBER_API},
-    "api-task-image": {"GET": (401, 200, 404, 404, 404, 404)},
-    "api-categories": {"GET": MEMBER_API},
-    "api-examples": {"GET": MEMBER_API},
-    "api-example": {"GET": (401, 404, 404, 404, 404, 404)},
+    "preview": {"GET": LEAD_PAGE},
+    "queue": {"GET": LEAD_PAGE},
+    "audit-sample": {"GET": LEAD_PAGE},
+    "stage": {"GET": LEAD_PAGE},
+    "explorer": {"GET": LEAD_PAGE},
+    "explorer-image": {"GET": LEAD_PAGE},
+    "explorer-mask": {"GET": LEAD_PAGE},
+    "explorer-object": {"GET": LEAD_PAGE},
+    "explorer-correct": {"GET": LEAD_PAGE},
+    "log": {"GET": LEAD_PAGE},
+    "pay": {"GET": LEAD_PAGE},
+    "marketplace": {"GET": LEAD_PAGE},
+    "marketplace-study": {"GET": LEAD_PAGE},
+    "report": {"GET": LEAD_PAGE},
+    "api-work": {"GET": member_api(), "POST": member_api()},
+    "api-task-image": {"GET": (401, 200, 404, 404, 404, 404, 404)},
+    "api-categories": {"GET": member_api()},
+    "api-examples": {"GET": member_api()},
+    "api-example": {"GET": member_api(404)},
     "api-projects": {"GET": any_lead_api(), "POST": any_lead_api(400)},
     "api-tokens": {"GET": any_lead_api(), "POST": any_lead_api(400)},
-    "api-token": {"DELETE": (401, 403, 403, 403, 404, 204)},
+    "api-token": {"DELETE": (401, 403, 403, 403, 403, 404, 204)},
     "api-project": {"GET": lead_api(), "PATCH": lead_api()},
     "api-progress": {"GET": lead_api()},
     "api-images": {"GET": lead_api(), "POST": lead_api(415)},
@@ -109,7 +124,7 @@ TABLE = {
     "api-one-gold": {"DELETE": lead_api(204)},
     "api-vouch": {"POST": lead_api(204)},
     "api-completion": {"GET": lead_api(), "POST": lead_api(400)},
-    "api-repeats": {"POST": lead_api(400)},
+    "api-repeats": {"GET": lead_api(400), "POST": lead_api(400)},
     "api-agreement": {"GET": lead_api(404), "POST": lead_api(400)},
     "api-flags": {"GET": lead_api()},
     "api-send-back": {"POST": lead_api(204)},
@@ -120,7 +135,7 @@ TABLE = {
     "api-wordnet": {"GET": lead_api(400), "POST": lead_api(400)},
     "api-retire": {"POST": lead_api(204), "DELETE": lead_api(204)},
     "api-retired": {"GET": lead_api()},
-    "api-propose": {"POST": (401, 400, 404, 404, 404, 400)},
+    "api-propose": {"POST": member_api(400)},
     "api-proposals": {"GET": lead_api()},
     "api-proposal": {"POST": lead_api(204), "DELETE": lead_api(204)},
     "api-survey": {"GET": lead_api(), "POST": lead_api(400), "DELETE": lead_api(204)},
@@ -131,6 +146,43 @@ TABLE = {
     "api-release-archive": {"GET": lead_api()},
     "api-scorings": {"GET": lead_api(), "POST": lead_api(415)},
     "api-scoring": {"GET": lead_api()},
+    "api-member-restore": {"POST": lead_api()},
+    "api-member-promote": {"POST": lead_api()},
+    "api-member-reset": {"POST": lead_api(201)},
+    # The last lead cannot.
+    "api-step-down": {"POST": lead_api(400)},
+    "api-queue": {"GET": lead_api()},
+    "api-failed-objects": {"GET": lead_api()},
+    "api-failed-object": {"POST": lead_api(400)},
+    "api-open-contests": {"GET": lead_api()},
+    "api-uphold": {"POST": lead_api(204)},
+    "api-decline": {"POST": lead_api(400)},
+    "api-contests": {"POST": member_api(400)},
+    "api-audit-sample": {"GET": lead_api(), "POST": lead_api(202)},
+    "api-audit-masks": {"GET": lead_api()},
+    "api-audit-verdict": {"PUT": lead_api(400), "DELETE": lead_api(204)},
+    "api-dashboard": {"GET": lead_api()},
+    "api-explorer": {"GET": lead_api()},
+    "api-explorer-image": {"GET": lead_api()},
+    "api-detail": {"GET": lead_api()},
+    "api-explorer-mask": {"GET": lead_api()},
+    "api-outline": {"PUT": lead_api(400)},
+    "api-acts": {"GET": lead_api(), "POST": lead_api(400)},
+    "api-pay": {"GET": lead_api(), "PATCH": lead_api()},
+    "api-rates": {"GET": lead_api(), "POST": lead_api(400)},
+    "api-wages": {"GET": lead_api()},
+    # Nothing more is owed.
+    "api-payouts": {"GET": lead_api(), "POST": lead_api(400)},
+    "api-payout-file": {"GET": lead_api()},
+    "api-earnings": {"GET": member_api()},
+    "api-studies": {"GET": lead_api(), "POST": lead_api(400)},
+    "api-study": {"PATCH": lead_api()},
+    "api-report": {"GET": lead_api(), "POST": lead_api(202)},
+    "api-report-file": {"GET": lead_api()},
+    "api-received": {"POST": lead_api(400)},
+    "api-preview": {"GET": lead_api(), "POST": lead_api()},
+    "api-preview-propose": {"POST": lead_api(400)},
+    "api-preview-photo": {"GET": lead_api()},
 }
 
 
@@ -146,51 +198,7 @@ def routes(patterns=None, arguments=()):
 
 @pytest.fixture
 def world(lead, tmp_path):
-    ours, theirs = Cast(), Cast()
-    project = ours.project
-    accounts.adopt(project)
-    worker, task = flag_a_mask(ours, "Blurred")
-    add_file(project, trusted_file(tmp_path, "0.png"))
-    removed = Person(project)
-    projects.remove(removed.member)
-    other_lead = User.objects.create(username="other lead")
-    projects.join(theirs.project, other_lead, "lead")
-    invitation = project.invitations.create()
-    accounts.create_token(lead, "script")
-    job = transfers.start_export(project, "lvis", images=False, partial=False)
-    releases.start(project, formats=["lvis"])
-    jobs.run_due()
-    scored = scoring.start_scoring(
-        project, BytesIO(b"[]"), name="none.json", release=1, split="train", task=Task.LVIS, iou=None
-    )
-    jobs.run_due()
-    image = project.images.get()
-    proposal = project.proposals.create(member=worker.member, name="fox", key="fox", image=image, x=1, y=1)
-    users = (None, worker.user, removed.user, theirs.people[0].user, other_lead, lead)
-    return SimpleNamespace(
-        users=dict(zip(ROLES, users, strict=True)),
-        other_project=theirs.project,
-        own_ids={"scores": {"job_id": scored.pk}, "api-scoring": {"job_id": scored.pk}},
-        ids={
-            "project_id": project.pk,
-            "image_id": project.images.get().pk,
-            "category_id": ours.ids["dog"],
-            "invitation_id": invitation.pk,
-            "code": invitation.code,
-            "member_id": worker.member.pk,
-            "question_id": project.questions.get(state="flagged").pk,
-            "assignment_id": task.assignment,
-            "mask_id": 1,
-            "gold_id": project.gold.first().pk,
-            "stage": "verify",
-            "job_id": job.pk,
-            "token_id": lead.tokens.get().pk,
-            "number": 1,
-            "name": "lvis",
-            "proposal_id": proposal.pk,
-            "secret": "not-a-real-link",
-        },
-    )
+    return build(lead, tmp_path)
 
 
 def url_of(world, name, arguments, **others):
@@ -198,14 +206,21 @@ def url_of(world, name, arguments, **others):
     return reverse(name, args=[ids[argument] for argument in arguments])
 
 
-def status(user, method, url):
+def browser_of(user):
+    client = Client()
+    if user:
+        client.force_login(user)
+    return client
+
+
+def status(client, method, url):
+    """Leaves the database and the browser's cookies as they were."""
+    cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        client = Client()
-        if user:
-            client.force_login(user)
         response = client.generic(method, url, "{}", "application/json")
         transaction.set_rollback(True)
         response.getvalue()
+    client.cookies = cookies
     return response.status_code
 
 
@@ -217,28 +232,29 @@ def test_the_table_has_every_route_and_method():
 
 
 def test_each_role_gets_what_the_table_says(world):
-    found = {}
+    found, browsers = {}, [browser_of(user) for user in world.users.values()]
     for name, _, arguments in routes():
         url = url_of(world, name, arguments)
         found[name] = {
-            method: tuple(status(user, method, url) for user in world.users.values())
-            for method in TABLE[name]
+            method: tuple(status(browser, method, url) for browser in browsers) for method in TABLE[name]
         }
-    assert found == TABLE
+    assert {name: got for name, got in found.items() if got != TABLE[name]} == {}
 
 
 def test_a_lead_cannot_reach_other_peoples_objects_through_their_own_project(world):
+    browser = browser_of(world.users["other lead"])
     found = {
         (name, method): status(
-            world.users["other lead"],
+            browser,
             method,
             url_of(world, name, arguments, project_id=world.other_project.pk),
         )
         for name, _, arguments in routes()
         for method in TABLE[name]
-        if len(arguments) > 1
+        if "project_id" in arguments and set(arguments) - {"project_id", "stage"}
     }
-    assert set(found.values()) == {404}, found
+    assert found
+    assert {route: got for route, got in found.items() if got != 404} == {}
 
 
 def test_a_session_cannot_write_without_its_csrf_token(lead):
