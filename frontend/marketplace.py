@@ -37,18 +37,11 @@ def check_admission(study: Study, participant_id: str, visitor_id: int | None) -
         )
     if member and any(part.study_id == study.pk for part in parts):
         return member
-    if not study.open or not _can_afford(study):
+    if not study.open or not pay.affords_participant(study.project, study.base_reward):
         raise InputError("This study takes no more participants.")
     if member and not member.active:
         raise InputError("The lead has removed you from this project.")
     return member
-
-
-def _can_afford(study: Study) -> bool:
-    terms = pay.terms_of(study.project)
-    return (
-        terms.budget is None or pay.spent(study.project) + terms.with_fee(study.base_reward) <= terms.budget
-    )
 
 
 def terms_digest(study: Study) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pipeline.models import Project
 from pipeline.pay import price_of, terms_of
-from pipeline.pay.estimates import SPOTTING_RUN_SECONDS
+from pipeline.planning import SPOTTING_RUN_SECONDS
 
 
 @dataclass(frozen=True)

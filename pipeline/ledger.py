@@ -4,6 +4,7 @@ A member's answers are saved one request at a time, so their ids only rise, and 
 """
 
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
 from pipeline import sql
-from pipeline.models import Account, Answer, Assignment, Hour, Member, Project, Rate
+from pipeline.models import Account, Answer, Assignment, Hour, Member, Project
 from pipeline.models.pay import Share
 from pipeline.models.studies import Participation
 
@@ -34,7 +35,7 @@ def _post(project: Project, member_id: int) -> int:
     answers = list(_answers(member_id).filter(id__gt=account.last_answer)[:AT_ONCE])
     if not answers:
         return 0
-    rates = list(project.rates.order_by("-since", "-id"))
+    price = _pricing(project, member_id)
     begun = Hour.objects.filter(member=member_id, start__gte=_hour_of(min(each[-1] for each in answers)))
     hours = {(hour.stage, hour.start): hour for hour in begun}
     parts = list(
@@ -43,7 +44,7 @@ def _post(project: Project, member_id: int) -> int:
     shares = Counter[int]()
     for id, stage, claimed, right, purpose, leased_at, sent_at in answers:
         seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
-        earned = _price(rates, stage, seconds, sent_at)
+        earned = price(stage, seconds, sent_at)
         start = _hour_of(sent_at)
         if (stage, start) not in hours:
             hours[stage, start] = Hour(project_id=project.pk, member_id=member_id, stage=stage, start=start)
@@ -67,12 +68,12 @@ def _post(project: Project, member_id: int) -> int:
 
 def recount(project: Project, member_id: int, last_answer: int) -> Account:
     """An unsaved account, added up afresh from the answers."""
-    account, rates = Account(), list(project.rates.order_by("-since", "-id"))
+    account, price = Account(), _pricing(project, member_id)
     for _, stage, claimed, _, _, leased_at, sent_at in (
         _answers(member_id).filter(id__lte=last_answer).iterator()
     ):
         seconds = claimed if project.simulated else _credit(account, claimed, leased_at, sent_at)
-        account.add(seconds, _price(rates, stage, seconds, sent_at))
+        account.add(seconds, price(stage, seconds, sent_at))
     return account
 
 
@@ -92,8 +93,19 @@ def _answers(member_id: int) -> QuerySet[Answer, Any]:
     )
 
 
-def _price(newest_first: list[Rate], stage: str, seconds: float, sent_at: datetime) -> int:
-    return next((rate.price(stage, seconds) for rate in newest_first if rate.since <= sent_at), 0)
+def _pricing(project: Project, member_id: int) -> Callable[[str, float, datetime], int]:
+    """What an answer earns: the rate of its time, or nothing if the member was then a lead."""
+    rates = list(project.rates.order_by("-since", "-id"))
+    roles = list(Member.objects.filter(pk=member_id).values_list("role", "role_changes__at"))
+    leads_now, changes = roles[0][0] == Member.Role.LEAD, [at for _, at in roles if at]
+
+    def price(stage: str, seconds: float, sent_at: datetime) -> int:
+        swapped_since = sum(at > sent_at for at in changes) % 2 == 1
+        if leads_now != swapped_since:
+            return 0
+        return next((rate.price(stage, seconds) for rate in rates if rate.since <= sent_at), 0)
+
+    return price
 
 
 def _credit(account: Account, claimed: float, leased_at: datetime, sent_at: datetime) -> float:

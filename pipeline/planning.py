@@ -1,20 +1,22 @@
-"""A model of the work that each set of rules takes, for choosing among them before there are any answers.
-
-It supposes that nothing is redone and leaves out gold, so a real crowd takes longer.
-"""
+"""The model of work per image, behind every estimate that is made before there are answers to measure."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline import figures
 from pipeline.models import Project
-from pipeline.pay.estimates import SPOTTING_RUN_SECONDS
 from pipeline.quality.estimates import MOST_WEIGHT
 from pipeline.rules import Rules
 from pipeline.sampling import SHARE_OF_IMAGES
 from pipeline.simulation import crowds
 
 COUNTED_AT_ONCE = 10_000
+# An assumption, for all the workers of one run together.
+SPOTTING_RUN_SECONDS = 50
+# What the estimates suppose of a project whose size they do not know.
+SUPPOSED_IMAGES, SUPPOSED_CATEGORIES = 1000, 20
+# Allows for outlines and scenes that are sent back.
+ROUNDS, REDONE = 1.3, ("segment", "verify", "scene", "review")
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,25 @@ def images_in(project: Project) -> int | None:
     return counted.value if counted else None
 
 
+def expected_work(project: Project) -> dict[str, Work]:
+    """A typical image under the project's rules, by stage, with some of its drawings sent back."""
+    work: dict[str, Work] = {}
+    for workflow in {project.workflow, "amodal" if project.completes_masks else project.workflow}:
+        each = TYPICAL[workflow]
+        work |= work_per_image(workflow, project.rules, each, SUPPOSED_IMAGES, SUPPOSED_CATEGORIES)
+    return {
+        stage: replace(each, answers=each.answers * ROUNDS) if stage in REDONE else each
+        for stage, each in work.items()
+    }
+
+
 def work_per_image(
     workflow: str, rules: Rules, each: Scenery, images: int, vocabulary: int
 ) -> dict[str, Work]:
-    """By stage. `vocabulary` is the number of categories, each taken to occur somewhere."""
+    """By stage, with nothing redone and no gold, so a real crowd takes longer.
+
+    `vocabulary` is the number of categories, each taken to occur somewhere.
+    """
     if workflow == "amodal":
         return _scenes(rules, each)
     judges = _votes(rules, rules.verify_approvals, rules.verify_accept)

@@ -98,8 +98,9 @@ def join(project: Project, user: User, role: str) -> Member:
         project=project, user=user, defaults={"role": role, "works": role == Member.Role.WORKER}
     )
     if role == Member.Role.LEAD and (member.role != role or not member.active):
-        member.role, member.active = role, True
-        member.save(update_fields=["role", "active"])
+        _change_role(member, role)
+        member.active = True
+        member.save(update_fields=["active"])
     if not member.active:
         raise InputError("The lead has removed you from this project.")
     return member
@@ -129,16 +130,21 @@ def promote(member: Member) -> None:
         raise InputError("A removed member cannot be made a lead.")
     if member.in_study:
         raise InputError("A marketplace’s participant cannot be made a lead. Send them a lead’s link.")
-    member.role = Member.Role.LEAD
-    member.save(update_fields=["role"])
+    _change_role(member, Member.Role.LEAD)
 
 
 @transaction.atomic
 def step_down(member: Member) -> None:
     _keep_another_lead(member)
-    member.role = Member.Role.WORKER
-    member.save(update_fields=["role"])
+    _change_role(member, Member.Role.WORKER)
     release(member.assignments.filter(question__for_leads=True))
+
+
+@transaction.atomic
+def _change_role(member: Member, role: str) -> None:
+    if Member.objects.filter(pk=member.pk).exclude(role=role).update(role=role):
+        member.role_changes.create()
+    member.role = role
 
 
 def _keep_another_lead(member: Member) -> None:

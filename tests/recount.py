@@ -74,7 +74,9 @@ def _count_questions(project, figures):
 
 def _count_answers(project, figures):
     rates = list(project.rates.order_by("since", "id"))
-    answers = Answer.objects.filter(member__project=project).select_related("question", "assignment")
+    answers = Answer.objects.filter(member__project=project).select_related(
+        "question", "assignment", "member"
+    )
     busy_until = {}
     for answer in answers.order_by("id"):
         stage, seconds = answer.question.stage, answer.seconds
@@ -85,7 +87,7 @@ def _count_answers(project, figures):
             busy_until[answer.member_id] = began + seconds
         cost = 0
         for rate in rates:
-            if rate.since <= answer.created_at:
+            if rate.since <= answer.created_at and answer.member.role == "worker":
                 cost = (rate.per_hour * seconds / 3600 + rate.per_answer.get(stage, 0)) / 1e6
         is_gold = answer.right is not None and answer.assignment.purpose != "training"
         for prefix in ("", f"{stage}."):

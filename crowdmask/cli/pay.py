@@ -17,7 +17,7 @@ def pay(
         list[str] | None, typer.Option(metavar="STAGE=AMOUNT", help="Set the rate per answer. Repeat it.")
     ] = None,
     budget: Annotated[str | None, typer.Option(help="Fees included, or “none”.")] = None,
-    fee_percent: Annotated[str | None, typer.Option(help="What a marketplace adds to all pay.")] = None,
+    fee_percent: Annotated[str | None, typer.Option(help="A marketplace's fee, from now on.")] = None,
     wage_floor: Annotated[str | None, typer.Option(help="Warn under this much per hour.")] = None,
     currency: Annotated[str | None, typer.Option(help="A code such as USD.")] = None,
     as_json: AsJson = False,

@@ -14,8 +14,8 @@ from annotation.errors import InputError
 from frontend import accounts, prolific
 from frontend.api.base import LeadView, valid
 from pipeline.models.studies import CODED_ENDINGS, Study
+from pipeline.pay.money import to_decimal, to_millionths
 
-MILLION = 10**6
 PROOF = {
     Study.Kind.LOOKUP: {"prolific_study": "the study’s id on Prolific", "api_token": "an API token"},
     Study.Kind.SIGNED: {"prolific_workspace": "the id of your Prolific workspace"},
@@ -35,10 +35,10 @@ def _text(pattern: str, advice: str, **options: Any) -> serializers.RegexField:
 
 class Reward(serializers.DecimalField):
     def to_internal_value(self, data: Any) -> Any:
-        return int(super().to_internal_value(data) * MILLION)
+        return to_millionths(super().to_internal_value(data))
 
     def to_representation(self, value: Any) -> Any:
-        return super().to_representation(value / MILLION)
+        return super().to_representation(to_decimal(value))
 
     def run_validators(self, value: Any) -> None:
         if value < 0:

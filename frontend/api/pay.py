@@ -37,7 +37,7 @@ class TermsSerializer(Serializer):
         required=False, max_length=30, allow_blank=True, allow_null=True, help_text="Empty for no limit."
     )
     wage_floor = _amount("Per active hour, such as 12.50.")
-    fee_percent = _amount("What a marketplace adds to all pay.")
+    fee_percent = _amount("What a marketplace adds to pay from now on.")
 
 
 class NewRateSerializer(Serializer):

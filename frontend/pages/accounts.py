@@ -21,7 +21,7 @@ from annotation.errors import InputError
 from frontend import accounts, invitations
 from frontend.pages import passwords
 from pipeline import pay
-from pipeline.models import Project
+from pipeline.models import Member, Project
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
@@ -98,7 +98,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         )
     project = invitation.project
     home = reverse("project", args=[project.pk])
-    context = {"project": project, "role": invitation.role, "rate": pay.rate_in_words(project)}
+    rate = pay.rate_in_words(project) if invitation.role == Member.Role.WORKER else ""
+    context = {"project": project, "role": invitation.role, "rate": rate}
 
     def sign_up(name: str, password: str) -> User:
         accounts.throttle_joining(request)

@@ -1,13 +1,11 @@
 """A lead's pages for marketplace studies."""
 
-from decimal import Decimal
-
 from django.db.models import Count, Q
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import path
 
-from frontend.api.marketplace import MILLION, entry_url
+from frontend.api.marketplace import entry_url
 from frontend.pages import participants
 from frontend.pages.accounts import is_only_local
 from frontend.pages.lead import Context, lead_page
@@ -15,13 +13,14 @@ from frontend.pages.paging import page_by_key
 from pipeline import pay
 from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending, Study
+from pipeline.pay.money import to_decimal
 
 
 def _form(project: Project, study: Study) -> Context:
     return {
         "study": study,
         "codes": [(ending, Ending(ending).label, study.codes.get(ending, "")) for ending in CODED_ENDINGS],
-        "reward": Decimal(study.base_reward) / MILLION,
+        "reward": to_decimal(study.base_reward),
         "currency": pay.terms_of(project).currency,
     }
 

@@ -30,7 +30,7 @@ def images(request: HttpRequest, project: Project) -> Context:
 @lead_page
 def settings(request: HttpRequest, project: Project) -> Context:
     counted = planning.images_in(project)
-    count = counted or rules.SUPPOSED_IMAGES
+    count = counted or planning.SUPPOSED_IMAGES
     return {
         "rule_sets": rules.costed_rule_sets(project, count),
         "images": count,

@@ -7,11 +7,8 @@ import msgspec
 from frontend.pages.workflows import WORKFLOWS
 from pipeline.models import Project
 from pipeline.pay.rates import price_of
-from pipeline.planning import TYPICAL, work_per_image
+from pipeline.planning import SUPPOSED_CATEGORIES, TYPICAL, work_per_image
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules
-
-# What the estimates suppose of a project that has none yet.
-SUPPOSED_IMAGES, SUPPOSED_CATEGORIES = 1000, 20
 
 # Each group's title, and how the names of its thresholds begin. The last takes all that are left.
 GROUPS = {

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from annotation.models import Instance, Pair, Sheet
 from pipeline.models import Project
-from pipeline.pay.estimates import CATEGORIES, OBJECTS, SECONDS, assumed_answers
 from pipeline.pay.rates import price_of
+from pipeline.planning import TYPICAL, expected_work
 from pipeline.workflows import WORKFLOWS
 
 NOT_REPEATED = ("spot", "negative", "look")
@@ -24,7 +24,7 @@ class RepeatCost(Struct):
 
 def cost_of(project: Project, sheets: Sequence[Sheet]) -> RepeatCost:
     """Of one more run on each of these. A sheet may be listed several times."""
-    usual = assumed_answers(project)
+    usual, typical = expected_work(project), TYPICAL[project.workflow]
     # In usual images' worth of work.
     sizes = {stage: float(len(sheets)) for stage in WORKFLOWS[project.workflow] if stage not in NOT_REPEATED}
     if project.workflow == "lvis":
@@ -34,12 +34,14 @@ def cost_of(project: Project, sheets: Sequence[Sheet]) -> RepeatCost:
             status__in=[Pair.Status.SPOTTED, Pair.Status.SAMPLED_OUT]
         )
         categories = dict(pairs.values_list("sheet").annotate(Count("id")))
-        sizes["mark"] = sizes["recall"] = sum(categories.get(each.id, 0) for each in sheets) / CATEGORIES
+        sizes["mark"] = sizes["recall"] = (
+            sum(categories.get(each.id, 0) for each in sheets) / typical.categories
+        )
         # Where marking is still going on, each category has at least one object.
         outlines = sum(max(objects.get(each.id, 0), categories.get(each.id, 0)) for each in sheets)
-        sizes["segment"] = sizes["verify"] = outlines / OBJECTS
-    answers = {stage: usual[stage] * size for stage, size in sizes.items()}
-    seconds = sum(SECONDS[stage] * count for stage, count in answers.items())
+        sizes["segment"] = sizes["verify"] = outlines / typical.objects
+    answers = {stage: usual[stage].answers * size for stage, size in sizes.items()}
+    seconds = sum(usual[stage].seconds_each * count for stage, count in answers.items())
     return RepeatCost(
         runs=len(sheets),
         answers=round(sum(answers.values())),

@@ -559,6 +559,8 @@ class Migration(migrations.Migration):
                 ("budget", models.PositiveBigIntegerField(null=True)),
                 ("wage_floor", models.PositiveBigIntegerField(default=8000000)),
                 ("fee_percent", models.DecimalField(decimal_places=2, default=Decimal("0"), max_digits=5)),
+                ("earlier_pay", models.PositiveBigIntegerField(default=0)),
+                ("earlier_cost", models.PositiveBigIntegerField(default=0)),
                 ("negatives_held", models.BooleanField(default=False)),
             ],
         ),
@@ -906,6 +908,26 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="releases",
                         to="pipeline.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RoleChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="role_changes",
+                        to="pipeline.member",
                     ),
                 ),
             ],

@@ -32,6 +32,13 @@ class Rate(models.Model):
         return self.per_hour * seconds / 3600 + by_answer
 
 
+class RoleChange(models.Model):
+    """A worker became a lead, or the reverse. Only what is answered as a worker earns."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="role_changes")
+    at = models.DateTimeField(default=timezone.now)
+
+
 class Totals(models.Model):
     """Gold, training, late and revoked answers are work too."""
 

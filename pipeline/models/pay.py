@@ -18,11 +18,20 @@ class Terms(models.Model):
     # Per active hour.
     wage_floor = models.PositiveBigIntegerField(default=8_000_000)
     fee_percent = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(0))
+    # The pay that had built up when the fee last changed, and what it cost with the fees of its time.
+    earlier_pay = models.PositiveBigIntegerField(default=0)
+    earlier_cost = models.PositiveBigIntegerField(default=0)
     # Whether the last draw of negatives was cut short for want of money.
     negatives_held = models.BooleanField(default=False)
 
     def with_fee(self, amount: float) -> int:
         return round(Decimal(amount) * (100 + self.fee_percent) / 100)
+
+    def cost_of_all(self, pay: int) -> int:
+        """All pay so far, with fees. Pay falls when someone forfeits a base reward."""
+        if pay < self.earlier_pay:
+            return self.earlier_cost * pay // self.earlier_pay
+        return self.earlier_cost + self.with_fee(pay - self.earlier_pay)
 
 
 class Share(models.Model):

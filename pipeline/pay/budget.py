@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import BigIntegerField, F, Q, Sum
+from django.db.models import BigIntegerField, F, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
@@ -13,6 +13,7 @@ from annotation.errors import InputError
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Project, Question
 from pipeline.models.pay import Terms
+from pipeline.models.studies import Participation
 from pipeline.pay.estimates import Prices
 from pipeline.pay.money import in_words
 from pipeline.pay.payouts import rewarded
@@ -28,12 +29,19 @@ PRESENT = timedelta(days=1)
 
 
 def spent(project: Project) -> int:
-    """Earnings, base rewards beyond them, and the fee on both, whether or not they are paid out yet."""
+    """All pay and its fees, whether or not it is paid out yet."""
+    return terms_of(project).cost_of_all(all_pay(project))
+
+
+def all_pay(project: Project) -> int:
+    """Earnings, and base rewards beyond them."""
     earned = Account.objects.filter(member__project=project).aggregate(sum=Sum("earned"))["sum"] or 0
+    return earned + _unearned(rewarded(project))
+
+
+def _unearned(parts: QuerySet[Participation]) -> int:
     beyond = F("base_reward") - Coalesce("share__earned", 0, output_field=BigIntegerField())
-    unearned = Greatest(beyond, 0, output_field=BigIntegerField())
-    rewards = rewarded(project).aggregate(sum=Sum(unearned))["sum"] or 0
-    return terms_of(project).with_fee(earned + rewards)
+    return parts.aggregate(sum=Sum(Greatest(beyond, 0, output_field=BigIntegerField())))["sum"] or 0
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,7 @@ class Outlook:
     per_image: int
     per_negative: int
     begun: int
+    open_negatives: int
     # For open questions about negatives, and the training that the crew has still to do.
     promised: int
 
@@ -80,6 +89,7 @@ def outlook(project: Project) -> Outlook | None:
         per_image=terms.with_fee(prices.image()),
         per_negative=terms.with_fee(negative),
         begun=begun,
+        open_negatives=negatives,
         promised=terms.with_fee(promised),
     )
 
@@ -109,6 +119,17 @@ def budget_note(project: Project) -> str | None:
     if now.terms.negatives_held and not now.negatives(1):
         return "The budget is holding back the search for negative images. Raise it to go on."
     return None
+
+
+def affords_participant(project: Project, base_reward: int) -> bool:
+    """A reward comes out of the reserve only while begun work exceeds what those at work are paid for."""
+    now = outlook(project)
+    if now is None:
+        return True
+    left = now.left - now.terms.with_fee(base_reward)
+    at_work = rewarded(project).filter(ending="", consented_at__gte=timezone.now() - PRESENT)
+    unfinished = now.begun * now.per_image + now.open_negatives * now.per_negative
+    return left >= now.needed(1) or (left >= 0 and now.terms.with_fee(_unearned(at_work)) < unfinished)
 
 
 def require_budget(project: Project, *, cost: int = 0, images: int = 0) -> None:

@@ -11,7 +11,7 @@ from annotation.errors import InputError
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Project, Rate
 from pipeline.models.pay import Terms
-from pipeline.pay.budget import spent
+from pipeline.pay.budget import all_pay
 from pipeline.pay.money import to_millionths
 from pipeline.pay.payouts import lock_terms
 from pipeline.sampling import sample_soon
@@ -20,14 +20,14 @@ MOST_BUDGET, MOST_RATE, MOST_FEE = 10**11, 10**7, 200
 
 
 def change_terms(project: Project, **changes: Any) -> Terms:
-    """Takes any of currency, budget (None for no limit), wage_floor and fee_percent."""
+    """Takes any of currency, budget (None for no limit), wage_floor and fee_percent (from now on)."""
     post_answers(project)
     with transaction.atomic():
         terms = lock_terms(project)
         if (currency := changes.get("currency", terms.currency).strip().upper()) != terms.currency:
             if not is_currency(currency):
                 raise InputError(f"“{currency}” is not a currency. Give a code such as USD, GBP or EUR.")
-            if spent(project):
+            if all_pay(project):
                 raise InputError(f"Money has been earned in {terms.currency}, so the currency cannot change.")
             terms.currency = currency
         if "budget" in changes:
@@ -38,7 +38,10 @@ def change_terms(project: Project, **changes: Any) -> Terms:
         if "wage_floor" in changes:
             terms.wage_floor = to_millionths(_number(changes["wage_floor"], "wage floor", MOST_RATE))
         if "fee_percent" in changes:
-            terms.fee_percent = _number(changes["fee_percent"], "fee", MOST_FEE, places=2)
+            fee = _number(changes["fee_percent"], "fee", MOST_FEE, places=2)
+            if fee != terms.fee_percent:
+                pay = all_pay(project)
+                terms.earlier_pay, terms.earlier_cost, terms.fee_percent = pay, terms.cost_of_all(pay), fee
         terms.save()
     if terms.negatives_held:
         sample_soon(project)

@@ -29,8 +29,12 @@ class Tally:
     rate: str
 
 
+def _rate_for(member: Member) -> str:
+    return "" if member.role == Member.Role.LEAD else rate_in_words(member.project)
+
+
 def tally_of(member: Member) -> Tally:
-    rate, earned = rate_in_words(member.project), earned_by(member)
+    rate, earned = _rate_for(member), earned_by(member)
     return Tally(in_words(earned, terms_of(member.project).currency) if rate or earned else "", rate)
 
 
@@ -42,7 +46,7 @@ def earned_by(member: Member) -> int:
 def earnings_of(member: Member) -> Earnings:
     return Earnings(
         currency=terms_of(member.project).currency,
-        rate=rate_in_words(member.project),
+        rate=_rate_for(member),
         earned=earned_by(member),
         base_rewards=rewarded(member.project).filter(member=member).aggregate(sum=Sum("base_reward"))["sum"]
         or 0,

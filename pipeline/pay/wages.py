@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from pipeline.models import Account, Project
-from pipeline.pay.estimates import SECONDS, Prices
+from pipeline.models import Account, Member, Project
+from pipeline.pay.estimates import Prices
 from pipeline.pay.rates import rate_of, terms_of
 from pipeline.stages import stages_of
 
@@ -40,16 +40,19 @@ def stage_wages(project: Project, prices: Prices) -> list[StageWage]:
     wages = []
     for stage in stages_of(project):
         seconds = work.seconds.get(stage.name, 0)
-        so_far = wage(work.earned.get(stage.name, 0), seconds)
-        pace = SECONDS[stage.name] if so_far is None else seconds / work.answers[stage.name]
+        so_far = wage(work.earned.get(stage.name, 0), work.crowd_seconds.get(stage.name, 0))
+        measured = seconds >= LEAST_SECONDS
+        pace = seconds / work.answers[stage.name] if measured else prices.assumed[stage.name].seconds_each
         now = round(rate.total({stage.name: 1}, pace) * 3600 / pace)
         under = rate.pays and is_under(now, floor)
-        wages.append(StageWage(stage.name, stage.title, pace, so_far is not None, so_far, now, under))
+        wages.append(StageWage(stage.name, stage.title, pace, measured, so_far, now, under))
     return wages
 
 
 def accounts_of(project: Project) -> QuerySet[Account]:
-    return Account.objects.filter(member__project=project).select_related("member__user")
+    """Workers, and leads who earned something while they were workers."""
+    earners = Q(member__role=Member.Role.WORKER) | Q(earned__gt=0)
+    return Account.objects.filter(earners, member__project=project).select_related("member__user")
 
 
 def workers_under_floor(project: Project) -> int:

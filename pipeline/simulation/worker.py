@@ -12,7 +12,7 @@ from annotation.geometry.polygons import bridged_rings
 from annotation.measures import overlap
 from pipeline.engine.messages import Submission, Task
 from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
-from pipeline.pay.estimates import SPOTTING_RUN_SECONDS
+from pipeline.planning import SPOTTING_RUN_SECONDS
 from pipeline.rules import Rules
 from pipeline.simulation import crowds, scenes
 from pipeline.simulation.crowds import Skill

@@ -8,7 +8,7 @@ from django.db.models import F
 
 from annotation.errors import InputError
 from annotation.models import Sheet
-from pipeline import pay, survey
+from pipeline import pay, projects, studies, survey
 from pipeline.costs import spotting_cost
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import Submission
@@ -17,6 +17,7 @@ from pipeline.models import Account, Answer, Member, Project
 from pipeline.models.pay import Payment
 from pipeline.pay import payouts
 from pipeline.pay.changes import change_terms, set_rate
+from pipeline.pay.earnings import Tally, tally_of
 from pipeline.pay.payouts import pay_out, payout_files
 from pipeline.pay.summary import summary
 from tests.pipeline.cast import LEFT, RIGHT, Cast
@@ -62,6 +63,49 @@ def test_payouts_are_in_whole_cents_and_carry_the_rest_even_for_a_removed_worker
     Account.objects.update(earned=F("earned") + 1)
     assert "earned is 30001 in the account, but 30000" in pay.problems(project)[0]
     Account.objects.update(earned=F("earned") - 1)
+
+
+def test_a_new_fee_leaves_past_pay_alone(cast):
+    crowd = cast("solo", scenes=[DOG] * 3)
+    flat_rate(crowd.project, "1")
+    for fee in ("10", "50", "0"):
+        change_terms(crowd.project, fee_percent=fee)
+        spot(crowd, crowd.people[0])
+    assert summary(crowd.project).spent == 1_100_000 + 1_500_000 + 1_000_000
+
+
+def test_only_what_is_answered_as_a_worker_earns(cast):
+    crowd = cast("solo", people=2, scenes=[DOG] * 4)
+    project, (person, other) = crowd.project, crowd.people
+    flat_rate(project, "1")
+    projects.promote(other.member)
+    spot(crowd, other)
+    for change in (projects.promote, projects.step_down, projects.promote):
+        spot(crowd, person)
+        change(person.member)
+    assert pay_out(project).total == pay.spent(project) == 2_000_000
+    assert pay.problems(project) == []
+    assert tally_of(other.member) == Tally("", "")
+
+
+def test_base_rewards_leave_the_reserve_for_begun_images_alone(cast):
+    crowd = cast("solo")
+    project, (person,) = crowd.project, crowd.people
+    flat_rate(project, "1")
+    reward = 2 * summary(project).per_image
+    change_terms(project, budget=3 * reward // 10**6)
+    # No image can start, so a newcomer would be paid for nothing.
+    assert not pay.affords_participant(project, reward)
+
+    change_terms(project, budget=None)
+    person.task("spot")
+    change_terms(project, budget=3 * reward // 10**6)
+    assert pay.affords_participant(project, reward)
+    study = project.studies.create(name="a", kind="generic")
+    part = person.member.participations.create(study=study, amount=1, unit="answers", base_reward=reward)
+    assert not pay.affords_participant(project, reward)
+    studies.end(part, "screened_out")
+    assert pay.affords_participant(project, reward)
 
 
 def test_yen_have_no_cents(cast):
