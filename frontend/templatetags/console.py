@@ -62,8 +62,10 @@ def sidebar(context: template.Context) -> dict[str, Any]:
     # A project's own links fill a lead's sidebar.
     if not context.get("leads"):
         general += ACCOUNT_LINKS * request.user.has_usable_password() + SCRIPT_LINKS * is_lead(request.user)
-    groups.append(("General", _links(general)))
-    above = [link for _, links in groups for link in links if request.path.startswith(link["url"])]
+    groups.append(("", _links(general)))
+    # The log is reached from the explorer.
+    path = request.path.replace("/log/", "/explorer/")
+    above = [link for _, links in groups for link in links if path.startswith(link["url"])]
     max(above, key=lambda link: len(link["url"]))["current"] = True
     return {"groups": groups}
 
