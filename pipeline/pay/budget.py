@@ -81,7 +81,8 @@ def outlook(project: Project) -> Outlook | None:
     negatives = unsettled.filter(stage="negative").count()
     post_answers(project)
     prices = Prices(project)
-    negative = NEGATIVE_CAUTION * project.rules.negative_votes * prices.answer("negative")
+    vote = prices.answer("negative") if "negative" in project.stage_names else 0
+    negative = NEGATIVE_CAUTION * project.rules.negative_votes * vote
     promised = negative * negatives + _training(project, prices)
     return Outlook(
         terms=terms,

@@ -197,6 +197,17 @@ def test_a_budget_stops_new_work_finishes_the_rest_and_can_be_raised(cast):
     assert crowd.work().people[0].idle() == "done"
 
 
+@pytest.mark.parametrize(("workflow", "completes"), [("lvis", True), ("amodal", False), ("salient", False)])
+def test_every_workflow_is_priced_and_held_to_its_budget(cast, workflow, completes):
+    project = cast(workflow=workflow).project
+    project.completes_masks = completes
+    set_rate(project, per_hour="9")
+    change_terms(project, budget="0")
+    now = summary(project)
+    assert now.per_image > 0 and "holding images back" in now.budget_note
+    assert {stage.now for stage in now.stages} == {9_000_000}
+
+
 def test_negatives_wait_for_money(cast):
     crowd = cast("solo", scenes=[DOG, {}, {}])
     project = crowd.project
