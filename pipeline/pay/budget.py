@@ -102,7 +102,7 @@ def _training(project: Project, prices: Prices) -> float:
         prices.answer(stage)
         for qualified in present.values_list("qualified", flat=True)
         for stage in project.gold_stages
-        if stage not in qualified
+        if stage not in qualified and stage in project.stage_names
     )
 
 
