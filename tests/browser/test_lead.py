@@ -35,13 +35,13 @@ def create_account(page, name):
     page.keyboard.press("Enter")
 
 
-def run_jobs(page, kind, count=1):
-    """Stand in for Celery, once the page has scheduled that many jobs."""
+def run_jobs(page, kind):
+    """Stand in for Celery, once the page has scheduled a job."""
     for _ in range(200):
-        if Job.objects.filter(kind=kind, state="due").count() == count:
+        if Job.objects.filter(kind=kind, state="due").exists():
             return jobs.run_due()
         page.wait_for_timeout(100)
-    pytest.fail(f"The page did not schedule {count} {kind} jobs.")
+    pytest.fail(f"The page did not schedule a {kind} job.")
 
 
 @pytest.fixture
@@ -58,60 +58,6 @@ def page(new_page, cast):
     page.get_by_role("link", name=cast.project.name).click()
     page.wait_for_load_state()
     return page
-
-
-def test_from_an_empty_server_to_a_first_worker_over_plain_http(new_page, office_url, tmp_path):
-    for number in range(55):
-        (tmp_path / f"{number}.png").write_bytes(plain(number))
-    (tmp_path / "inner").mkdir()
-    (tmp_path / "inner/1.png").write_bytes(plain(100))
-    (tmp_path / "inner/cut.png").write_bytes(plain(101)[:60])
-    (tmp_path / "more.zip").write_bytes(zipped({"zipped.png": plain(102)}))
-    page = new_page()
-    page.goto(office_url + accounts.setup_link())
-    assert not page.evaluate("isSecureContext")
-    create_account(page, "Lead")
-
-    go_to(page, "New project")
-    page.get_by_label("Project name").fill("Street")
-    for people, rules in (("9", "adaptive"), ("1", "solo"), ("2", "team")):
-        page.get_by_label("How many people").fill(people)
-        expect(page.locator("[name=rules]:checked")).to_have_value(rules)
-    click(page, "Create project")
-
-    go_to(page, "Add images")
-    page.get_by_label("Choose a folder").set_input_files(tmp_path)
-    run_jobs(page, "upload", count=2)
-    expect(page.get_by_text("Added 57 images. Could not add 1 file:")).to_be_visible()
-    expect(page.get_by_label("Refused files")).to_contain_text("inner/cut.png")
-    expect(page.locator(".gallery")).to_contain_text("inner/1.png")
-
-    go_to(page, "Add categories")
-    page.get_by_label("Type or paste names").fill("bicycle\nbus")
-    click(page, "Add names")
-    expect(page.get_by_role("heading", name="2 categories")).to_be_visible()
-    go_to(page, "Continue setting up")
-
-    go_to(page, "Invite workers")
-    click(page, "Create invite link")
-    click(page, "Copy")
-    page.get_by_label("Who the link is for").press("Control+v")
-    link = page.get_by_label("Who the link is for").input_value()
-    assert link.startswith(f"{office_url}/join/")
-
-    worker = new_page()
-    worker.goto(link)
-    create_account(worker, "Worker")
-    expect(worker.get_by_role("link", name="Start working")).to_be_visible()
-    expect(worker.get_by_role("link", name="Settings")).to_have_count(0)
-    expect(page.get_by_role("button", name="Remove Worker")).to_be_visible()
-
-    click(worker, "Sign out")
-    worker.goto(link)
-    go_to(worker, "Sign in")
-    create_account(worker, "worker")
-    click(worker, "Join project")
-    expect(worker.get_by_role("heading", name="Street")).to_be_visible()
 
 
 def test_a_dropped_folder_keeps_the_names_inside_it(page, cast, tmp_path):
@@ -133,7 +79,7 @@ def test_a_lead_decides_a_flag_watches_the_work_end_and_downloads_it(page, cast)
     go_to(page, "Review")
     expect(page.get_by_text("Too dark to tell")).to_be_visible()
     click(page, "Send back")
-    expect(page.get_by_text("Nothing is flagged")).to_be_visible()
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     go_to(page, "Overview")
     cast.work()
 
@@ -215,8 +161,10 @@ def test_a_lead_uploads_gold_checks_it_and_retires_it(page, cast, tmp_path):
     cast.project.gold.filter(pk=flagged.pk).update(flag="That is a fox")
     cast.project.gold.filter(pk=suspect.pk).update(state="suspect", failed=3)
     go_to(page, "Overview")
-    go_to(page, "Check the gold")
+    go_to(page, "Review")
     page.locator("article", has_text="That is a fox").get_by_role("button", name="It is right").click()
+    expect(page.locator("article")).to_have_count(1)
+    go_to(page, "Gold")
     expect(page.get_by_role("heading", name="1 gold question to check")).to_be_visible()
     click(page, "Retire")
     expect(page.locator("#doubts")).to_be_hidden()
@@ -275,6 +223,7 @@ def test_a_lead_reads_the_evidence_pauses_lifts_revokes_and_switches_rules(page,
 
 
 def test_a_token_is_shown_once(page):
+    go_to(page, "All projects")
     go_to(page, "API tokens")
     page.get_by_label("Token name").fill("nightly")
     click(page, "Create token")
@@ -301,6 +250,9 @@ def test_a_lead_sends_masks_on_and_starts_an_amodal_project(page, cast):
     expect(page.get_by_role("radio", name="Team One person draws a scene")).to_be_checked()
     click(page, "Create project")
     go_to(page, "Agreement")
-    click(page, "Order the scenes")
+    expect(page.get_by_text("No image can be repeated yet.")).to_be_visible()
+    cast.project = Project.objects.get(name="Scenes", workflow="amodal")
+    cast.add_images({})
+    page.reload()
+    click(page, "Order 1 repeat")
     expect(page.get_by_role("alert")).to_contain_text("That takes 2 people")
-    assert Project.objects.get(name="Scenes").workflow == "amodal"

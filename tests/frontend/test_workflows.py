@@ -53,8 +53,8 @@ def test_a_flagged_scene_is_drawn_and_named(led):
     judge, task = next((each, task) for each in cast.work("scene").people if (task := each.task("review")))
     judge.flags(task)
 
-    assert "Nearest first: cup, plate" in page("flags/").text
-    assert page("flags/").text.count("<path") == 2
+    assert "Nearest first: cup, plate" in page("queue/").text
+    assert page("queue/").text.count("<path") == 2
 
 
 def test_gold_and_answers_are_drawn_for_scenes_and_boxes(db):
