@@ -48,7 +48,7 @@ def multiply(copies: int, categories: int, workers: int) -> None:
 
 
 def _in_copy(
-    field: "Field[object, object]", last_ids: dict[type[Model], int], ranges: dict[type, int]
+    field: "Field[object, object]", last_ids: dict[type[Model], int], ranges: dict[type[Model], int]
 ) -> str:
     """The SQL for a column's value in copy `k`."""
     column = f't."{field.column}"'

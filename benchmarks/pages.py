@@ -29,8 +29,8 @@ QUERIES = {
     "explorer": [
         *FILTERS,
         *(f"images=1&{each}" for each in ["", *FILTERS]),
-        *(f"status={each}" for each in ("rejected", "pending", "failed")),
-        *(f"doubt={each}" for each in ("split", "redrawn", "flagged")),
+        *(f"status={each}" for each in ("rejected", "pending")),
+        *(f"doubt={each}" for each in ("split", "redrawn", "flagged", "failed", "ruled")),
         "category={rare_id}&worker={member_id}&doubt=redrawn",
     ],
 }
@@ -58,6 +58,7 @@ def _paths(project: "Project") -> Iterator[str]:
         "mask_id": Mask.objects.latest("id").pk,
         "category_id": project.categories.earliest("number").pk,
         "member_id": busiest.pk,
+        "instance_id": Mask.objects.latest("id").instance_id,
         "stage": "verify",
         "rare_id": project.categories.latest("number").pk,
     }

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from annotation.models import Sheet
 from pipeline import figures
-from pipeline.models import Answer, Member, Project, Surveyed
+from pipeline.models import Member, Project, Question, Surveyed
 from pipeline.pay.rates import rate_of
 from pipeline.planning import expected_work
 
@@ -33,7 +33,7 @@ def count_work(project: Project) -> Work:
     again = Q(status=Sheet.Status.WAITING, searched_through__gt=0) & ~Exists(
         Surveyed.objects.filter(sheet=OuterRef("pk"))
     )
-    by_crowd = Answer.objects.filter(question__sheet=OuterRef("pk"), question__for_leads=False)
+    by_crowd = Question.objects.filter(sheet=OuterRef("pk"), for_leads=False, counted__gt=0)
     return Work(
         answers={stage: answers for stage, answers, *_ in stages},
         seconds={stage: seconds for stage, _, seconds, *_ in stages},
