@@ -97,9 +97,13 @@ class Book:
 
     def _note_the_day(self) -> None:
         today = timezone.now().date()
+        # Before any gold or verdict, the estimate is the same for everybody.
+        measured = [
+            self.standings[who] for who, each in self.tallies.items() if each.gold_answers or each.reviews
+        ]
         points = [
             PastStanding(member_id=each.member_id, stage=each.stage, day=today, accuracy=each.accuracy or 0)
-            for each in (self.standings[who] for who in self.tallies)
+            for each in measured
         ]
         PastStanding.objects.bulk_create(
             points,
