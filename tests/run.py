@@ -16,7 +16,7 @@ def main():
         command = [*PYTEST, "--database-only", "-p", "no:cacheprovider"]
         with running(command, env=os.environ | {"DATABASE_URL": url}, stdout=log, stderr=log) as on_postgres:
             print("On SQLite:", flush=True)
-            on_sqlite = subprocess.run([*PYTEST, "--numprocesses", "2"])
+            on_sqlite = subprocess.run([*PYTEST, "--numprocesses", "2", "--dist", "worksteal"])
             print("On PostgreSQL:", flush=True)
             on_postgres.wait()
         log.seek(0)
