@@ -49,9 +49,13 @@ def latest(project: Project, count: Callable[[Project], T]) -> Counted[T] | None
         jobs.schedule(project, COUNT, name=figure.name)
     if figure.counted_at is None:
         return None
-    return Counted(
-        msgspec.convert(figure.value, get_type_hints(count)["return"], str_keys=True), figure.counted_at
-    )
+    try:
+        value = msgspec.convert(figure.value, get_type_hints(count)["return"], str_keys=True)
+    except msgspec.ValidationError:
+        # Another version of the function made it.
+        figure.delete()
+        return latest(project, count)
+    return Counted(value, figure.counted_at)
 
 
 def refresh(project: Project, count: Callable[[Project], T]) -> T:

@@ -1,5 +1,6 @@
 """The web server's process: gunicorn, on the socket whose descriptor it is given."""
 
+import gc
 import os
 import socket
 import struct
@@ -43,6 +44,8 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         # Import every view once, before the processes fork.
         reverse("health")
+        # Or every full collection would walk all of these modules, and stall a request.
+        gc.freeze()
         return application
 
 

@@ -53,3 +53,7 @@ def test_a_large_project_is_counted_in_the_background_and_not_again_at_once(cast
     jobs.run_due()
     assert figures.latest(project, images_by_width).value == exact.value
     assert not jobs.due().exists()
+
+    project.figures.update(value="of another shape")
+    assert figures.latest(project, images_by_width) is None
+    assert jobs.due().exists()

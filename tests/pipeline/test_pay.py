@@ -224,10 +224,9 @@ def test_negatives_wait_for_money(cast):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("guarded", [True, False])
+@pytest.mark.parametrize("guarded", [True, False] if connection.vendor == "postgresql" else [True])
 def test_two_leads_at_once_pay_once(guarded, monkeypatch):
-    if not guarded and connection.vendor == "sqlite":
-        pytest.skip("SQLite runs one writing transaction at a time")
+    """SQLite runs one writing transaction at a time, so only on PostgreSQL can the race be lost."""
     crowd = Cast("solo")
     flat_rate(crowd.project, "1")
     change_terms(crowd.project)
