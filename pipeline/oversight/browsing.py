@@ -23,7 +23,7 @@ DOUBTS = {
     "ruled": "Decided by a lead",
 }
 # How many rows of a trail one search passes at each step. After the last it hands back its place.
-STEPS = (64, 192, 512, 512)
+STEPS = (64, 192, 512)
 ON_SHEET = "instance__pair__sheet"
 # What a stage's questions are about, where that is less than an image, and the way there from a mask.
 SUBJECTS = {
