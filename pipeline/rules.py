@@ -17,6 +17,7 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     spot_workers: Annotated[Count, Meta(description="Workers who must find nothing more in a run")] = 1
     mark_workers: Annotated[Count, Meta(description="Workers who mark each category's objects")] = 1
     objections: Annotated[Count, Meta(description="Workers who must agree to drop a marked object")] = 2
+    assist: Annotated[bool, Meta(description="A model offers outlines from workers’ clicks")] = True
     segment_rounds: Annotated[Count, Meta(description="Outlines or scenes tried before giving up")] = 4
     verify_approvals: Annotated[
         int, Meta(ge=0, le=15, description="Approvals that accept a mask; 0 turns verification off")
@@ -113,6 +114,7 @@ PAPER = replace(
     box_agreeing=3,
     order_votes=2,
     follow_finds=False,
+    assist=False,
 )
 RULE_SETS = {
     "adaptive": replace(
@@ -123,6 +125,7 @@ RULE_SETS = {
         follow_finds=True,
         last_look=True,
         positive_cap=0,
+        assist=True,
     ),
     "paper": PAPER,
     "team": TEAM,

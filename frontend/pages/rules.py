@@ -15,7 +15,7 @@ GROUPS = {
     "Spotting": ("spot_", "confirm_"),
     "Marking": ("mark_",),
     "Boxing": ("box_",),
-    "Outlining": ("objections", "segment_"),
+    "Outlining": ("objections", "segment_", "assist"),
     "Reviewing scenes": ("review_", "order_"),
     "Counted votes": ("verify_approvals", "verify_rejections", "recall_agreeing", "recall_dissenting"),
     "Weighed votes": ("weigh_", "verify_", "recall_"),

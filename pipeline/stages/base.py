@@ -129,7 +129,11 @@ class Stage(ABC, Generic[V, A]):
         return False
 
     def vertices(self, answer: A) -> int | None:
+        """Per outline drawn by hand. A model's vertices say nothing of the worker's care."""
         return None
+
+    def is_assisted(self, answer: A) -> bool:
+        return False
 
     # Acting
 

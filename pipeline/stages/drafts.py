@@ -7,13 +7,14 @@ from typing import Annotated
 import msgspec
 from django.db.models import Q
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from annotation import geometry
 from annotation.models import Mask
 from annotation.scenes import Region
 from pipeline.models import Answer, Question
 from pipeline.stages.masks import label_of
-from pipeline.stages.messages import Message
+from pipeline.stages.messages import Assistance, Message
 
 MOST_REGIONS = 200
 Text = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
@@ -29,6 +30,7 @@ class SceneRegion(Struct, forbid_unknown_fields=True):
     stuff: bool
     parts: list[list[list[float]]]
     source: Annotated[Text | None, Meta(description="The label of the visible mask that it completes")] = None
+    assistance: Assistance = None
 
     @property
     def label(self) -> str:
@@ -64,6 +66,11 @@ class Draft(Struct):
     id: int
     author_id: int
     regions: list[SceneRegion]
+
+    @property
+    def for_judges(self) -> list[SceneRegion]:
+        """Judges see the outlines alone: how they were made would sway them, and give gold away."""
+        return [replace(region, assistance=None) for region in self.regions]
 
 
 def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:

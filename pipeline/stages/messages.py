@@ -1,7 +1,7 @@
 """The values that stages' views and answers are made of."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
@@ -12,6 +12,13 @@ from annotation.models import Image
 CategoryId = Annotated[int, Meta(ge=1, le=2**53)]
 # x, y, width, height
 Box = tuple[float, float, float, float]
+Assistance = Annotated[
+    Literal["picked", "refined", "edited"] | None,
+    Meta(
+        description="Null if drawn by hand. Otherwise a model's outline: as it was offered, "
+        "refined by clicks or a box, or then edited by hand."
+    ),
+]
 
 
 class Message(Struct, tag_field="stage", forbid_unknown_fields=True):

@@ -44,7 +44,7 @@ class Ordering(Stage[OrderView, OrderAnswer]):
         drafts = drafts_on(question.sheet_id for question in questions)
         views = []
         for question in questions:
-            regions = {region.label: region for region in drafts[question.sheet_id, question.round].regions}
+            regions = {each.label: each for each in drafts[question.sheet_id, question.round].for_judges}
             first, second, _ = question.key.split(":")
             views.append(OrderView(regions[first], regions[second]))
         return views

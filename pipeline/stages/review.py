@@ -47,7 +47,8 @@ class Reviewing(Stage[ReviewView, ReviewAnswer]):
     def show(self, project: Project, questions: Sequence[Question]) -> list[ReviewView]:
         drafts, visible = drafts_on(question.sheet_id for question in questions), visible_masks(questions)
         return [
-            ReviewView(drafts[q.sheet_id, q.round].regions, all_shown(visible[q.sheet_id])) for q in questions
+            ReviewView(drafts[q.sheet_id, q.round].for_judges, all_shown(visible[q.sheet_id]))
+            for q in questions
         ]
 
     def check(self, project: Project, answers: Sequence[tuple[Question, ReviewAnswer]]) -> None:

@@ -106,8 +106,12 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
         return 1
 
     def vertices(self, answer: SceneAnswer) -> int | None:
-        rings = [ring for region in answer.regions for part in region.parts for ring in part]
-        return sum(map(len, rings)) // 2 // len(answer.regions) if rings else None
+        by_hand = [region for region in answer.regions if not region.assistance]
+        rings = [ring for region in by_hand for part in region.parts for ring in part]
+        return sum(map(len, rings)) // 2 // len(by_hand) if rings else None
+
+    def is_assisted(self, answer: SceneAnswer) -> bool:
+        return any(region.assistance for region in answer.regions)
 
     def follow(self, project: Project, decisions: Sequence[Decision[SceneAnswer]]) -> list[Question]:
         return advance_scenes(project, (decision.question.sheet_id for decision in decisions))

@@ -28,7 +28,7 @@ from pipeline.stages.masks import (
     reopen_instances,
     shown,
 )
-from pipeline.stages.messages import Box, Message, Point
+from pipeline.stages.messages import Assistance, Box, Message, Point
 from pipeline.stages.pairs import advance, retire_questions, verify_question
 from pipeline.stages.sightings import Sighting, current_categories, follow_up
 from pipeline.stages.verify import reasons_against
@@ -58,6 +58,7 @@ class Outline(Result, tag="outline", dict=True):
 
     parts: list[list[list[float]]]
     crowd: bool = False
+    assistance: Assistance = None
 
 
 class AlreadyOutlined(Result, tag="already_outlined"):
@@ -159,12 +160,12 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
         return isinstance(answer.result, WrongCategory)
 
     def vertices(self, answer: SegmentAnswer) -> int | None:
-        result = answer.result
-        return (
-            sum(len(ring) for part in result.parts for ring in part) // 2
-            if isinstance(result, Outline)
-            else None
-        )
+        if not isinstance(answer.result, Outline) or answer.result.assistance:
+            return None
+        return sum(len(ring) for part in answer.result.parts for ring in part) // 2
+
+    def is_assisted(self, answer: SegmentAnswer) -> bool:
+        return isinstance(answer.result, Outline) and bool(answer.result.assistance)
 
     def is_confined(self, answer: SegmentAnswer, rules: Rules) -> bool:
         return isinstance(answer.result, Outline) and rules.verify_approvals > 0
