@@ -69,14 +69,16 @@ def scenes_of(sheet_ids: Iterable[int]) -> dict[int, list[Region]]:
     completed = set(amodal.filter(_completes()).values_list("instance", flat=True))
     visible = accepted.filter(kind=Mask.Kind.VISIBLE, instance__in=completed)
     seen = dict(visible.values_list("instance", "segmentation"))
-    for sheet, id, name, stuff, segmentation in amodal.order_by("instance__depth").values_list(
+    for sheet, id, name, stuff, segmentation, assistance in amodal.order_by("instance__depth").values_list(
         "instance__pair__sheet",
         "instance",
         "instance__pair__category__name",
         "instance__stuff",
         "segmentation",
+        "assistance",
     ):
-        scenes[sheet].append(Region(name, stuff, segmentation, seen.get(id), id if id in completed else None))
+        completes = id if id in completed else None
+        scenes[sheet].append(Region(name, stuff, segmentation, seen.get(id), completes, assistance))
     return scenes
 
 
@@ -116,7 +118,9 @@ def _add_scene(rows: _Rows, sheet: Sheet, regions: Sequence[Region], categories:
         )
         instances.append(instance)
         whole = rle_of(region.segmentation, width, height)
-        rows.amodal.append(_mask(instance, Mask.Kind.AMODAL, region.segmentation, layer.area, bbox_of(whole)))
+        rows.amodal.append(
+            _mask(instance, region, Mask.Kind.AMODAL, region.segmentation, layer.area, bbox_of(whole))
+        )
         if region.instance_id is not None:
             rows.completed.append(instance)
             continue
@@ -126,7 +130,9 @@ def _add_scene(rows: _Rows, sheet: Sheet, regions: Sequence[Region], categories:
         rows.instances.append(instance)
         if shown:
             outline = _visible_outline(region, layer, width, height)
-            rows.visible.append(_mask(instance, Mask.Kind.VISIBLE, outline, shown, bbox_of(layer.visible)))
+            rows.visible.append(
+                _mask(instance, region, Mask.Kind.VISIBLE, outline, shown, bbox_of(layer.visible))
+            )
     rows.edges += [
         SharedEdge(nearer=instances[nearer], farther=instances[farther], lines=lines)
         for nearer, farther, lines in shared_edges(regions, width, height)
@@ -151,7 +157,12 @@ def _visible_outline(region: Region, layer: Layer, width: int, height: int) -> S
 
 
 def _mask(
-    instance: Instance, kind: Mask.Kind, segmentation: Segmentation, area: int, bbox: list[int]
+    instance: Instance,
+    region: Region,
+    kind: Mask.Kind,
+    segmentation: Segmentation,
+    area: int,
+    bbox: list[int],
 ) -> Mask:
     return Mask(
         instance=instance,
@@ -161,4 +172,5 @@ def _mask(
         segmentation=segmentation,
         area=area,
         bbox=bbox,
+        assistance=region.assistance,
     )

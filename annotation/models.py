@@ -204,6 +204,11 @@ class Mask(models.Model):
         DUPLICATE = "duplicate"
         WITHDRAWN = "withdrawn"
 
+    class Assistance(models.TextChoices):
+        PICKED = "picked", "Picked from the model’s outlines"
+        REFINED = "refined", "Made with the model, refined by clicks"
+        EDITED = "edited", "Made with the model, edited by hand"
+
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="masks")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.VISIBLE)
     # Which try at stage 3 it was. 0 for a mask that was imported, or came with a scene.
@@ -215,6 +220,8 @@ class Mask(models.Model):
     bbox = models.JSONField()
     # A pile too dense to separate, outlined as one region.
     crowd = models.BooleanField(default=False)
+    # How a model helped to draw it. Empty if it was drawn by hand, or came from a file.
+    assistance = models.CharField(max_length=10, choices=Assistance, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [

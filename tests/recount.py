@@ -1,6 +1,7 @@
 """A dashboard's numbers, worked out again row by row. It shares no code with the dashboard or the ledger."""
 
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -38,6 +39,7 @@ def recount(project):
         figures["unspotted"] = sum(category.id not in spotted for category in project.vocabulary)
     _count_questions(project, figures)
     _count_answers(project, figures)
+    _count_assistance(project, figures)
     for prefix in ["", *(f"{stage}." for stage in project.stage_names)]:
         for name, part, whole in [
             ("gold_accuracy", "gold_right", "gold_answers"),
@@ -96,6 +98,38 @@ def _count_answers(project, figures):
             figures[prefix + "cost"] += cost
             figures[prefix + "gold_answers"] += is_gold
             figures[prefix + "gold_right"] += is_gold and answer.right
+
+
+def _count_assistance(project, figures):
+    settled = project.questions.filter(state="settled")
+    for answer in Answer.objects.filter(question__in=settled, counted=True).select_related("question"):
+        question, content = answer.question, answer.content
+        if question.stage == "scene":
+            hows = [region.get("assistance") for region in content["regions"]]
+            names, verdict = [], settled.filter(stage="review", key=str(answer.id)).first()
+        elif content.get("result", {}).get("kind") == "outline":
+            hows = [content["result"].get("assistance")]
+            names = [how for how in hows if how]
+            verdict = settled.filter(
+                stage="verify", instance=question.instance_id, round=question.round
+            ).first()
+        else:
+            continue
+        for name in [*names, "assisted" if any(hows) else "hand"]:
+            way = f"{question.stage}.{name}."
+            figures[way + "drawings"] += 1
+            figures[way + "masks"] += len(hows)
+            figures[way + "seconds"] += answer.seconds
+            figures[way + "judged"] += bool(verdict)
+            figures[way + "accepted"] += bool(verdict) and verdict.outcome == "accepted"
+    for stage, name in product(project.stage_names, ["hand", "assisted", "picked", "refined", "edited"]):
+        way = f"{stage}.{name}."
+        for ratio, part, whole in [
+            ("seconds_per_mask", "seconds", "masks"),
+            ("acceptance", "accepted", "judged"),
+        ]:
+            total = figures[way + whole]
+            figures[way + ratio] = figures[way + part] / total if total else None
 
 
 def _fee_percent(project):

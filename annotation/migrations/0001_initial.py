@@ -178,6 +178,20 @@ class Migration(migrations.Migration):
                 ("bbox", models.JSONField()),
                 ("crowd", models.BooleanField(default=False)),
                 (
+                    "assistance",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("picked", "Picked from the model’s outlines"),
+                            ("refined", "Made with the model, refined by clicks"),
+                            ("edited", "Made with the model, edited by hand"),
+                        ],
+                        db_default="",
+                        default="",
+                        max_length=10,
+                    ),
+                ),
+                (
                     "instance",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,

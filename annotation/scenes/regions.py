@@ -19,6 +19,8 @@ class Region:
     seen: Segmentation | None = None
     # The instance that this region completes, if it had a visible mask first.
     instance_id: int | None = None
+    # As on a mask.
+    assistance: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,7 +100,7 @@ def export(
     lines = [f"Wrote {written} on {count(manifest['images'], 'image')} to {out}."]
     if not_held := manifest["not_held"]:
         lines.append("This format cannot hold everything:")
-        lines += [f"  {number:,} {what}" for what, number in not_held.items()]
+        lines += [f"  {what[0].upper()}{what[1:]}: {number:,}" for what, number in not_held.items()]
     if crowds := manifest.get("crowd_regions_left_out"):
         lines.append(f"Left out {count(crowds, 'crowd region')}, since LVIS has none.")
     if images and (lacking := manifest["images_without_photo"]):

@@ -16,7 +16,7 @@ class ProjectDashboard(LeadView):
         responses={200: struct_schema(Dashboard), 202: OpenApiResponse(description="Still counting.")},
     )
     def get(self, request: Request) -> Response:
-        if board := dashboard(self.project, with_reasons=True):
+        if board := dashboard(self.project, with_reasons=True, with_assistance=True):
             return Response(msgspec.to_builtins(board, str_keys=True))
         return still_counting()
 

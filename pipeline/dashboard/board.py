@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from pipeline import figures, pay
+from pipeline.dashboard.assistance import Way, compare_assistance
 from pipeline.dashboard.bottleneck import Bottleneck, bottleneck
 from pipeline.dashboard.census import Census, Unspotted, take_census
 from pipeline.dashboard.forecast import Forecast, Remainder, forecast, remainders
@@ -61,14 +62,19 @@ class Dashboard(Struct):
     unspotted: list[Unspotted]
     # Null until a large project's are counted, and where they were not asked for.
     reasons: Reasons | None
+    # Likewise. By drawing stage, then by way: "hand", "assisted", and for masks each kind of assistance.
+    assistance: dict[str, dict[str, Way]] | None
     # For a large project, when its queues and the ledger were read. `progress` dates the rest.
     queues_at: datetime | None
 
 
-def dashboard(project: Project, *, with_reasons: bool = False) -> Dashboard | None:
+def dashboard(
+    project: Project, *, with_reasons: bool = False, with_assistance: bool = False
+) -> Dashboard | None:
     """None while a large project is being counted for the first time."""
     live, slow = figures.latest(project, take_pulse), figures.latest(project, take_census)
     reasons = figures.latest(project, count_reasons) if with_reasons else None
+    assistance = figures.latest(project, compare_assistance) if with_assistance else None
     if not (live and slow):
         return None
     pulse, census = live.value, slow.value
@@ -98,6 +104,7 @@ def dashboard(project: Project, *, with_reasons: bool = False) -> Dashboard | No
         unspotted_count=census.unspotted_count,
         unspotted=census.unspotted,
         reasons=reasons.value if reasons else None,
+        assistance=assistance.value if assistance else None,
         queues_at=live.at,
     )
 

@@ -44,6 +44,10 @@ def correct(instance: Instance, shape: Shape, crowd: bool) -> tuple[Mask, bool]:
         bbox=list(shape.bbox),
         crowd=crowd,
     )
+    if repeated_by(
+        mask, list(instance.masks.exclude(assistance="")), instance.pair.sheet.image, TOUCH_UP_IOU
+    ):
+        mask.assistance = Mask.Assistance.EDITED
     choose(mask)
     (after,) = load_work([instance.pair_id])
     close = repeated_by(mask, old, instance.pair.sheet.image, TOUCH_UP_IOU)

@@ -25,7 +25,9 @@ def remove(project: Project, sheet: Sheet, depths: Collection[int | None]) -> No
 
 def reshape(project: Project, sheet: Sheet, depth: int, shape: Shape) -> Mask:
     regions = scenes_of([sheet.id])[sheet.id]
-    regions[depth - 1] = replace(regions[depth - 1], segmentation=shape.segmentation)
+    old = regions[depth - 1]
+    assistance = Mask.Assistance.EDITED if old.assistance else ""
+    regions[depth - 1] = replace(old, segmentation=shape.segmentation, assistance=assistance)
     _store(project, sheet, regions)
     return Mask.objects.get(instance__pair__sheet=sheet, instance__depth=depth, kind=Mask.Kind.AMODAL)
 

@@ -81,8 +81,9 @@ def _in_words(content: dict[str, Any], categories: set[int], round: int) -> tupl
         case {"points": points}:
             disputed = f", disputed: {len(content['disputed'])}" if content.get("disputed") else ""
             return "marked the category's objects", f"Points added: {len(points)}{disputed}"
-        case {"result": {"kind": "outline"}}:
-            return f"drew round {round}", ""
+        case {"result": {"kind": "outline"} as outline}:
+            how = outline.get("assistance")
+            return f"drew round {round}", Mask.Assistance(how).label if how else ""
         case {"result": {"kind": kind}}:
             return f"said that it is {kind.replace('_', ' ')}", ""
         case {"approve": approve, "reasons": reasons}:
@@ -92,8 +93,10 @@ def _in_words(content: dict[str, Any], categories: set[int], round: int) -> tupl
             return "found no object missed" if complete else "found an object missed", ""
         case {"present": True}:
             return "found the category present", ""
-        case {"regions": _}:
-            return f"drew the scene, round {round}", ""
+        case {"regions": regions}:
+            assisted = sum(bool(region.get("assistance")) for region in regions)
+            detail = f"Regions made with the model: {assisted} of {len(regions)}" if assisted else ""
+            return f"drew the scene, round {round}", detail
         case {"accept": accept, "notes": notes}:
             return "accepted the scene" if accept else "returned the scene", " ".join(
                 n["text"] for n in notes

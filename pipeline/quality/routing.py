@@ -165,16 +165,19 @@ def _tally_gold(book: Book) -> int:
             "question__gold__key__easy",
             "answer__right",
             "answer__seconds",
+            "answer__content",
         )[:AT_ONCE]
     )
     reliable = []
-    for _, member_id, question_id, stage, easy, right, seconds in rows:
+    for _, member_id, question_id, stage, easy, right, seconds, content in rows:
         tally = book.tally(member_id, stage)
         if book.standings[member_id, stage].trusted and tally.gold_answers and right is not None:
             reliable.append((question_id, right))
         tally.add_gold(bool(easy), bool(right))
         if right is not None:
-            tally.add_pace(seconds, None, STAGES[stage].bar)
+            asked = STAGES[stage]
+            assisted = asked.is_assisted(msgspec.convert(content, asked.answer_type))
+            tally.add_pace(seconds, None, asked.bar, assisted=assisted)
     Assignment.objects.filter(id__in=[row[0] for row in rows]).update(to_tally=False)
     note_results(book.project, reliable)
     return len(rows)
@@ -217,7 +220,9 @@ def _tally_votes(book: Book, stage: AnyStage, questions: list[Question]) -> None
         chance = chance_easy([vote.weight for vote in votes[question.id]])
         for vote in votes[question.id]:
             tally = book.tally(vote.member_id, stage.name)
-            tally.add_pace(vote.seconds, stage.vertices(vote.answer), stage.bar)
+            tally.add_pace(
+                vote.seconds, stage.vertices(vote.answer), stage.bar, assisted=stage.is_assisted(vote.answer)
+            )
             if stage.name in DRAWING_STAGES:
                 standing = book.standings[vote.member_id, stage.name]
                 standing.latest_drawn = [*standing.latest_drawn, vote.id][-LATEST_DRAWN:]

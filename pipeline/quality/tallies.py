@@ -93,11 +93,14 @@ class Tally(Struct):
         if accepted in self.recent_reviews:
             self.recent_reviews.remove(accepted)
 
-    def add_pace(self, seconds: float, vertices: int | None, bar: Bar = VOTING) -> None:
+    def add_pace(
+        self, seconds: float, vertices: int | None, bar: Bar = VOTING, *, assisted: bool = False
+    ) -> None:
         """Count one answer. Zero seconds means that its time was not measured."""
         self.answers += 1
         if seconds:
-            self.haste.add(seconds < bar.fastest_seconds, PACE_DECAY)
+            # Picking a model's outline is a judgement, and can be as quick as a vote.
+            self.haste.add(seconds < (VOTING if assisted else bar).fastest_seconds, PACE_DECAY)
         if vertices is not None:
             self.outlines += 1
             self.vertices += vertices

@@ -81,9 +81,11 @@ def take_census(
         _count(counts, sheet, imported=image.id in imported)
         survey.add(sheet, training=splits[image.id] == TRAIN)
         entry = Entry(image.id, image.name, splits[image.id], _facts(sheet), {})
-        for _, instance, kind, round, *content in masks:
+        for _, instance, kind, round, assistance, *content in masks:
             entry.masks[f"{instance}{kind[0]}"] = _digest(*content)
             counts["whole outlines"] += kind == Mask.Kind.AMODAL
+            if assistance:
+                counts[f"{assistance} {kind}"] += 1
             counts["imported masks"] += kind == Mask.Kind.VISIBLE and round == 0 and image.id in imported
         ledger.write(msgspec.json.encode(entry) + b"\n")
         census.rights[image.id] = Rights(image.name, image.licence, image.credit)
@@ -101,7 +103,14 @@ def _with_masks(moment: Moment) -> Iterator[tuple[SheetRow, list[Any]]]:
     )
     content = Cast("segmentation", TextField()), "crowd", "instance__depth", "instance__stuff"
     rows = moment.rows(
-        accepted.order_by(image), image, "instance", "kind", "round", "instance__pair__category", *content
+        accepted.order_by(image),
+        image,
+        "instance",
+        "kind",
+        "round",
+        "assistance",
+        "instance__pair__category",
+        *content,
     )
     images = ((id, list(masks)) for id, masks in groupby(rows, itemgetter(0)) if id not in moment.late)
     ahead = next(images, None)

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, get_type_hints
 
+from django.utils.text import capfirst
+
 from annotation.export import FORMATS, SPLITS
 from annotation.export.writing import SIMULATED
+from annotation.models import Mask
 from pipeline.releases import quality
 from pipeline.releases.changes import KINDS
 from pipeline.releases.documents import Section
@@ -90,9 +93,27 @@ def losses(manifest: dict[str, Any]) -> Iterator[str]:
     for reason, count in manifest["incomplete_images"].items():
         yield f"{count:,} image{'s' * (count != 1)} left out: {reason}"
     for what, count in manifest["not_held"].items():
-        yield f"{count:,} {what}"
+        yield f"{capfirst(what)}: {count:,}"
     if count := manifest.get("crowd_regions_left_out"):
         yield f"{count:,} crowd region{'s' * (count != 1)} left out: LVIS has none"
+
+
+def assistance(facts: Facts) -> Section:
+    total, title = facts.census.total, "Model assistance"
+    paragraphs, rows = [], []
+    for kind, what in ((Mask.Kind.VISIBLE, "masks"), (Mask.Kind.AMODAL, "whole outlines")):
+        counts = {how.label: total(f"{how} {kind}") for how in Mask.Assistance}
+        if assisted := sum(counts.values()):
+            paragraphs.append(
+                f"{what.capitalize()} that began as a model’s outline: "
+                f"{assisted:,} of {total(what):,} ({share(assisted, total(what))})."
+            )
+            rows += [[how, what.capitalize(), f"{n:,}", share(n, total(what))] for how, n in counts.items()]
+    unknown = ["How imported masks were made is not recorded."] if total("imported masks") else []
+    if not rows:
+        return Section(title, ["No mask was drawn here with a model’s help.", *unknown])
+    paragraphs += ["Each was chosen by a person, under the same rules as those drawn by hand.", *unknown]
+    return Section(title, paragraphs, ["How", "Of", "Number", "Share"], rows)
 
 
 def origin(facts: Facts) -> Section:
@@ -116,7 +137,12 @@ def rules(facts: Facts) -> Section:
     if smallest := facts.moment.smallest_object:
         paragraphs.append(f"Objects under {smallest} pixels on their longer side were left without a mask.")
     names = [name for stage in stages for name in stage.thresholds]
-    names += [*(SAMPLING if "negative" in project.stage_names else ()), "gold_share", *project.thresholds]
+    names += [
+        *(SAMPLING if "negative" in project.stage_names else ()),
+        "assist",
+        "gold_share",
+        *project.thresholds,
+    ]
     rows = [
         [hints[name].__metadata__[-1].description, _in_words(getattr(project.rules, name))]
         for name in dict.fromkeys(names)
@@ -148,6 +174,7 @@ SECTIONS: tuple[Callable[[Facts], Section], ...] = (
     quality.verification,
     quality.audit,
     quality.gold,
+    assistance,
     origin,
     licences,
     quality.workers,

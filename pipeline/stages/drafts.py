@@ -37,9 +37,8 @@ class SceneRegion(Struct, forbid_unknown_fields=True):
         return hashlib.blake2s(msgspec.json.encode(self.parts), digest_size=6).hexdigest()
 
     def whole(self, width: int, height: int) -> Region:
-        return Region(
-            self.name, self.stuff, geometry.make_shape(self.parts, width, height, clip=False).segmentation
-        )
+        shape = geometry.make_shape(self.parts, width, height, clip=False)
+        return Region(self.name, self.stuff, shape.segmentation, assistance=self.assistance or "")
 
     @classmethod
     def showing(cls, region: Region) -> "SceneRegion":

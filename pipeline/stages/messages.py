@@ -12,8 +12,9 @@ from annotation.models import Image
 CategoryId = Annotated[int, Meta(ge=1, le=2**53)]
 # x, y, width, height
 Box = tuple[float, float, float, float]
+Help = Literal["picked", "refined", "edited"]
 Assistance = Annotated[
-    Literal["picked", "refined", "edited"] | None,
+    Help | None,
     Meta(
         description="Null if drawn by hand. Otherwise a model's outline: as it was offered, "
         "refined by clicks or a box, or then edited by hand."

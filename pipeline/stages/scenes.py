@@ -6,7 +6,7 @@ Like `pairs.advance`, it works from stored rows alone, so it is right after any 
 import graphlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
@@ -170,6 +170,11 @@ def _regions(sheet: Sheet, draft: Draft, visible: Sequence[Mask]) -> list[Region
             # The whole holds what is visible, however the outline was edited.
             whole = geometry.to_shapely(region.segmentation).union(geometry.to_shapely(mask.segmentation))
             regions.append(
-                Region(region.name, region.stuff, bridged_rings(whole), mask.segmentation, mask.instance_id)
+                replace(
+                    region,
+                    segmentation=bridged_rings(whole),
+                    seen=mask.segmentation,
+                    instance_id=mask.instance_id,
+                )
             )
     return regions

@@ -319,6 +319,7 @@ def _mask_from(decision: Decision[SegmentAnswer]) -> tuple[Mask, int]:
         area=shape.area,
         bbox=list(shape.bbox),
         crowd=outline.crowd,
+        assistance=outline.assistance or "",
     )
     return mask, author_id
 
