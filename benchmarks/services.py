@@ -118,7 +118,7 @@ def environment_for(home: Path, **variables: str) -> dict[str, str]:
     """This process's environment, less whatever points at somebody's real data."""
     ours = ("CROWDMASK_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
     others = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return others | {"CROWDMASK_HOME": str(home)} | variables
+    return others | {"CROWDMASK_HOME": str(home), "CROWDMASK_ASSIST": "off"} | variables
 
 
 @dataclass
@@ -133,8 +133,21 @@ def crowdmask(environment: Mapping[str, str], *arguments: str, **options: Any) -
     """Run `crowdmask serve` on a free port."""
     command = [*CROWDMASK, "serve", "--port", "0", "--json", *arguments]
     with running(command, env=environment, stdout=subprocess.PIPE, **options) as process:
-        assert process.stdout
-        announced = json.loads(process.stdout.readline() or "{}")
-        if "url" not in announced:
-            raise RuntimeError(f"The server did not start: {announced}")
+        announced = _announcement(process)
         yield Server(process, announced["url"], announced["setup_link"])
+
+
+@contextmanager
+def model(environment: Mapping[str, str]) -> Iterator[Server]:
+    """Run `crowdmask assist` on a free port. The model has yet to load."""
+    command = [*CROWDMASK, "assist", "--port", "0", "--json"]
+    with running(command, env=environment, stdout=subprocess.PIPE) as process:
+        yield Server(process, _announcement(process)["url"], None)
+
+
+def _announcement(process: "subprocess.Popen[bytes]") -> dict[str, Any]:
+    assert process.stdout
+    announced: dict[str, Any] = json.loads(process.stdout.readline() or "{}")
+    if "url" not in announced:
+        raise RuntimeError(f"The server did not start: {announced}")
+    return announced

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from crowdmask.home import prepare_home, private_file, private_folder, secret_key
 
@@ -93,6 +94,17 @@ AUTH_PASSWORD_VALIDATORS = [
 PROLIFIC_API = "https://api.prolific.com"
 PROLIFIC_ISSUER = "https://www.prolific.com"
 PROLIFIC_COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+
+# Click-to-mask
+
+ASSIST = os.environ.get("CROWDMASK_ASSIST", "").lower() not in ("off", "0", "false", "no")
+# The model's processes. With none named, `serve` starts one and names it to its other children.
+ASSIST_URLS = os.environ.get("CROWDMASK_ASSIST_URL", "").replace(",", " ").split() if ASSIST else []
+if not all(url.startswith(("http://", "https://")) for url in ASSIST_URLS):
+    raise ImproperlyConfigured("Each address in CROWDMASK_ASSIST_URL must start with http:// or https://.")
+ASSIST_MODEL = os.environ.get("CROWDMASK_ASSIST_MODEL") or "facebook/sam2.1-hiera-tiny"
+# Encoded photos and crops, at 8.4 MB each.
+ASSIST_CACHE = max(8, int(os.environ.get("CROWDMASK_ASSIST_CACHE") or 128))
 
 # Database
 

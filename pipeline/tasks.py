@@ -6,6 +6,7 @@ from celery import shared_task
 
 from pipeline import jobs
 from pipeline.agreement.measuring import measure_when_over
+from pipeline.assist.ahead import encode_ahead
 from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
@@ -33,6 +34,7 @@ def sweep() -> None:
     for job_id in jobs.next_jobs():
         # If every worker is busy the next sweep sends it again, so old messages need not pile up.
         run_job.apply_async((str(job_id),), expires=60)
+    encode_ahead()
 
 
 @shared_task

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.assist"]
+
 DATABASE_FIXTURES = {"db", "transactional_db", "django_db_setup"}
 BROWSER_TESTS = Path(__file__).parent / "browser"
 

@@ -7,6 +7,7 @@ import tempfile
 
 for name in ("REDIS_URL", "CROWDMASK_URL", "CROWDMASK_HOSTS", "CROWDMASK_SECRET_KEY"):
     os.environ.pop(name, None)
+os.environ["CROWDMASK_ASSIST"] = "off"
 os.environ["CROWDMASK_HOME"] = tempfile.mkdtemp(prefix="crowdmask-test-")
 atexit.register(shutil.rmtree, os.environ["CROWDMASK_HOME"], ignore_errors=True)
 

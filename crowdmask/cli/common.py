@@ -18,9 +18,16 @@ ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", help="The project
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 takes any free one.")]
 
 
+def load_django() -> None:
+    import django
+
+    # The user may have this set for a Django project of their own.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "crowdmask.settings"
+    django.setup()
+
+
 def start() -> None:
     """Load Django, and create or update the database. Call it before importing any model."""
-    import django
     from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
@@ -28,9 +35,7 @@ def start() -> None:
 
     from crowdmask.home import locked
 
-    # The user may have this set for a Django project of their own.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "crowdmask.settings"
-    django.setup()
+    load_django()
     with locked(settings.HOME / "migrate.lock"):
         migrations = MigrationExecutor(connection)
         if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):

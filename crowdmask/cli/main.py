@@ -8,6 +8,7 @@ import typer
 
 from annotation.errors import InputError
 from crowdmask.cli import (
+    assist,
     demo,
     evaluate,
     importing,
@@ -31,6 +32,7 @@ app = typer.Typer(
 COMMANDS: tuple[Callable[..., None], ...] = (
     demo.demo,
     serve.serve,
+    assist.assist,
     projects.create,
     projects.add_images,
     *vocabulary.COMMANDS,

@@ -1,4 +1,4 @@
-"""Run the web server and the Celery worker together, as `crowdmask serve` does."""
+"""Run the web server, the Celery worker and the model together, as `crowdmask serve` does."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connections
 
 from crowdmask.server.addresses import answers, is_loopback, listen, remember_url, url_of
-from crowdmask.server.children import Child
+from crowdmask.server.children import Child, OptionalChild
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -33,6 +33,7 @@ def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
                 environment.setdefault("CROWDMASK_HOSTS", "*")
 
         children = [
+            *_model(environment),
             Child("web server", "crowdmask.server.web", environment, listener.fileno()),
             Child("Celery worker", "crowdmask.server.worker", environment),
         ]
@@ -46,6 +47,18 @@ def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
                 on_ready(url)
                 connections.close_all()
             time.sleep(0.2)
+
+
+def _model(environment: dict[str, str]) -> list[Child]:
+    """Start the click-to-mask model, if it is ours to start, and put its address in the environment."""
+    from pipeline.assist.client import is_installed
+
+    if not settings.ASSIST or settings.ASSIST_URLS or not is_installed():
+        return []
+    # The child binds the port itself. Were it held open here, calls to a dead model would hang.
+    with listen("127.0.0.1", 0) as free:
+        environment["CROWDMASK_ASSIST_URL"] = f"http://127.0.0.1:{free.getsockname()[1]}"
+    return [OptionalChild("click-to-mask model", "crowdmask.server.assist", environment)]
 
 
 def _stop(children: list[Child]) -> None:

@@ -66,6 +66,26 @@ class Child:
         self.process.wait()
 
 
+class OptionalChild(Child):
+    """One that the server can do without."""
+
+    given_up = False
+
+    def keep_running(self) -> None:
+        if self.given_up:
+            return
+        try:
+            super().keep_running()
+        except InputError as error:
+            self.given_up = True
+            logger.warning("%s Going on without it.", error)
+
+    def wait(self) -> None:
+        # Its process id may be another's by now.
+        if not self.given_up:
+            super().wait()
+
+
 def stop_with_parent() -> None:
     """Called by a child as it starts."""
 

@@ -4,6 +4,7 @@ from frontend.api import (
     agreement,
     amodal,
     annotations,
+    assist,
     dashboard,
     duplicates,
     examples,
@@ -86,6 +87,7 @@ urlpatterns = [
     # First, as they are by far the busiest.
     *work.urlpatterns,
     path("assignments/<uuid:assignment_id>/image/", photos.TaskImageView.as_view(), name="api-task-image"),
+    path("assignments/<uuid:assignment_id>/assist/", assist.AssistView.as_view(), name="api-assist"),
     path("projects/", projects.Projects.as_view(), name="api-projects"),
     path("projects/<int:project_id>/", include(in_project)),
     path("tokens/", tokens.Tokens.as_view(), name="api-tokens"),

@@ -1,6 +1,7 @@
 """A worker's side of the API: tasks, and the photos in them."""
 
 import gzip
+from typing import TypeVar
 
 import msgspec
 from django.http import Http404, HttpResponse
@@ -19,7 +20,7 @@ from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentErr
 from pipeline.models import Member
 
 WORTH_COMPRESSING = 8000
-decode_request = msgspec.json.Decoder(WorkRequest).decode
+Body = TypeVar("Body")
 
 
 class Conflict(APIException):
@@ -48,10 +49,7 @@ class WorkView(APIView):
         },
     )
     def post(self, request: Request, project_id: int) -> HttpResponse:
-        try:
-            work = decode_request(request.body or b"{}")
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-            raise ParseError(str(error)) from error
+        work = decoded(request, WorkRequest)
         try:
             return _json(exchange(project_id, request.user.pk or 0, work), request)
         except Member.DoesNotExist as error:
@@ -60,6 +58,13 @@ class WorkView(APIView):
             raise NotFound(str(error)) from error
         except AnswerConflictError as error:
             raise Conflict(str(error)) from error
+
+
+def decoded(request: Request, kind: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(request.body or b"{}", type=kind)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise ParseError(str(error)) from error
 
 
 def _json(content: object, request: Request) -> HttpResponse:

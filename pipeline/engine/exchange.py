@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation.errors import InputError
 from pipeline import sql
+from pipeline.assist.asking import is_offered
 from pipeline.engine.claiming import STAGE_ORDER, Demand, claim, forget_cursors, lease_time, open_up_untaken
 from pipeline.engine.gold import attach_gold
 from pipeline.engine.idle import why_idle
@@ -139,6 +140,7 @@ def _tasks(project: Project, assignments: Sequence[Assignment]) -> list[Task]:
                 smallest_object=project.smallest_object,
                 view=views[assignment.question_id],
                 training=assignment.purpose == Assignment.Purpose.TRAINING,
+                assist=is_offered(project, assignment.question.stage),
             )
         )
     return tasks

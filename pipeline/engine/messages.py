@@ -82,6 +82,7 @@ class Task(Struct):
     smallest_object: int
     view: AnyView
     training: Annotated[bool, Meta(description="A practice task. The reply to its answer has a lesson.")]
+    assist: Annotated[bool, Meta(description="Whether a model offers masks for this task.")]
 
 
 class Lesson(Struct):

@@ -89,6 +89,7 @@ TABLE = {
     "report": {"GET": LEAD_PAGE},
     "api-work": {"GET": member_api(), "POST": member_api()},
     "api-task-image": {"GET": (401, 200, 404, 404, 404, 404, 404)},
+    "api-assist": {"POST": (401, 400, 404, 404, 404, 404, 404)},
     "api-categories": {"GET": member_api()},
     "api-examples": {"GET": member_api()},
     "api-example": {"GET": member_api(404)},

@@ -1,0 +1,1 @@
+"""Click-to-mask. Only `model` needs PyTorch, and only the model's own process imports it."""
