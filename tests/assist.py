@@ -7,7 +7,6 @@ from django.conf import settings as django_settings
 from django.test import override_settings
 
 from benchmarks import services
-from pipeline.assist.client import status
 
 
 class Model:
@@ -16,6 +15,9 @@ class Model:
         self.server = None
 
     def start(self):
+        # Pytest loads this plugin before Django is set up.
+        from pipeline.assist.client import status
+
         if self.server and self.server.process.poll() is None:
             return
         self.server = self.stack.enter_context(services.model(services.environment_for(django_settings.HOME)))
