@@ -1,4 +1,13 @@
-import type { Category, Example, Spot, StageOffer, WorkReply, WorkRequest } from "./types";
+import type {
+  AssistReply,
+  AssistRequest,
+  Category,
+  Example,
+  Spot,
+  StageOffer,
+  WorkReply,
+  WorkRequest,
+} from "./types";
 
 const TIMEOUT_MS = 30_000;
 
@@ -27,6 +36,8 @@ async function call<T>(url: string, body?: unknown, keepalive = false): Promise<
     cache: "no-cache",
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
+  // Accepted, but not ready: there is nothing to read.
+  if (response.status === 202) return undefined as T;
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
   throw new ApiError(
@@ -47,6 +58,9 @@ export function projectApi(desk: string) {
     categories: () => call<Category[]>(`${project}/categories/`),
     propose: (assignment: string, name: string, at: Spot["at"]) =>
       call<{ name: string }>(`${root}/propose/`, { assignment, name, ...at }),
+    /** Gives nothing while the photo is being encoded. */
+    assist: (assignment: string, request: AssistRequest) =>
+      call<AssistReply | undefined>(`/api/assignments/${assignment}/assist/`, request),
     examples: (category: number) => call<Example[]>(`${project}/categories/${category}/examples/`),
   };
 }

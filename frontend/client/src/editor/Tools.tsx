@@ -1,4 +1,5 @@
 import "../styles/editor.css";
+import type { Assist } from "../assist/useAssist";
 import { Action } from "../ui/Action";
 import { canFinish, type Mode, type Outline } from "./outline";
 
@@ -11,6 +12,7 @@ type Props = {
   /** Absent where there are no neighbours. */
   aids?: Aids;
   onAids: (aids: Aids) => void;
+  assist?: Assist;
   disabled?: boolean;
 };
 
@@ -23,22 +25,27 @@ const MODES: [mode: Mode, key: string, title: string][] = [
 const encloses = (mode: Mode) => mode === "add" || mode === "cut";
 
 /** A button for each of the editor's keys, since a tablet has none. */
-export function Tools({ outline, onChange, onFinish, aids, onAids, disabled }: Props) {
+export function Tools({ outline, onChange, onFinish, aids, onAids, assist, disabled }: Props) {
   const { parts, open } = outline;
   const isBarred = (mode: Mode) =>
     mode !== outline.mode &&
     (!parts.length || (open.length > 0 && !(encloses(mode) && encloses(outline.mode))));
   const hasNoLine = disabled || !open.length;
+  function choose(mode: Mode) {
+    assist?.putDown();
+    if (mode !== outline.mode) onChange({ ...outline, mode });
+  }
   return (
     <section class="toolbar tools" aria-label="Drawing tools">
+      {assist?.tools}
       <div>
         {MODES.map(([mode, key, title]) => (
           <Action
             key={mode}
             keys={[key]}
-            pressed={mode === outline.mode}
+            pressed={mode === outline.mode && !assist?.isAiming}
             disabled={disabled || isBarred(mode)}
-            onPress={() => mode !== outline.mode && onChange({ ...outline, mode })}
+            onPress={() => choose(mode)}
           >
             {title}
           </Action>

@@ -1,9 +1,10 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Assist } from "../assist/useAssist";
 import { indexBorders } from "../geometry/borders";
 import { check, MAX_VERTICES, type Limits, type Verdict } from "../geometry/check";
 import { useKeys } from "../ui/keys";
-import { layers } from "../viewer/paint";
-import type { Pointer } from "../viewer/viewer";
+import { COLOURS, layers, withHoles } from "../viewer/paint";
+import type { Input, Pointer } from "../viewer/viewer";
 import { canFinish, finished, type Outline, type Setting } from "./outline";
 import { paintOutline } from "./paintOutline";
 import { pen, removedAt } from "./pen";
@@ -13,6 +14,7 @@ import { useTool } from "./useDraft";
 type Options = Limits & {
   /** Flat rings to snap to. They are indexed again whenever this is another array. */
   neighbours: number[][];
+  assist?: Assist;
   disabled?: boolean;
 };
 
@@ -48,7 +50,7 @@ export function warningOf({ refusal, change }: Verdict, { smallest }: Limits) {
 export function useOutlineEditor(
   outline: Outline,
   onChange: (outline: Outline) => void,
-  { neighbours, disabled, ...limits }: Options,
+  { neighbours, assist, disabled, ...limits }: Options,
 ) {
   const { open, parts, mode } = outline;
   const [aids, setAids] = useState(chosenAids);
@@ -61,14 +63,15 @@ export function useOutlineEditor(
 
   const stepBack = () =>
     onChange(open.length ? { ...outline, open: [] } : { ...outline, mode: "add" });
-  const canStepBack = !disabled && (open.length > 0 || mode !== "add");
+  const isResting = disabled || assist?.isAiming;
+  const canStepBack = !isResting && (open.length > 0 || mode !== "add");
   const tool = useTool(pen(setting), outline, onChange, canStepBack ? stepBack : undefined);
 
   function removeHovered() {
     const next = hovering.current ? removedAt(outline, hovering.current) : outline;
     if (next !== outline) onChange(next);
   }
-  useKeys(["Delete", "Backspace"], disabled || open.length ? undefined : removeHovered);
+  useKeys(["Delete", "Backspace"], isResting || open.length ? undefined : removeHovered);
 
   /** The parts to send, with any open line finished. If the server would refuse them, warn instead. */
   function result() {
@@ -78,13 +81,22 @@ export function useOutlineEditor(
     return undefined;
   }
 
+  function onInput(input: Input) {
+    if (assist?.isAiming) return assist.onInput(input);
+    if (input.kind === "down") assist?.giveWay();
+    tool.onInput(input);
+  }
+
+  const paintDrawing = assist?.isAiming
+    ? withHoles(parts.flat(), { colour: COLOURS.own, width: 1.5 })
+    : paintOutline(tool.shown, setting, verdict, tool.gesture);
   const told = refused?.outline === outline ? refused.verdict : parts.length > 0 && verdict;
   return {
     result,
     isEmpty: !parts.length && !canFinish(outline),
     warning: told ? warningOf(told, limits) : undefined,
-    onInput: tool.onInput,
-    paint: layers(paintOutline(tool.shown, setting, verdict, tool.gesture), (_pen, _camera, at) => {
+    onInput,
+    paint: layers(paintDrawing, assist?.paint, (_pen, _camera, at) => {
       hovering.current = at;
     }),
     tools: (
@@ -94,6 +106,7 @@ export function useOutlineEditor(
         onFinish={() => onChange(finished(outline, setting))}
         aids={neighbours.length ? aids : undefined}
         onAids={(next) => setAids((chosenAids = next))}
+        assist={assist}
         disabled={disabled}
       />
     ),

@@ -104,7 +104,7 @@ export function Bar({ session, offers, project }: Props & { project: Project }) 
       <Action look="quiet" keys={["?"]} onPress={() => setDialog("help")}>
         Help
       </Action>
-      {dialog === "help" && <Help onClose={close} />}
+      {dialog === "help" && <Help hasModel={session.task?.assist} onClose={close} />}
       {dialog === "pauses" && <Pauses paused={paused} onClose={close} />}
       {dialog === "flag" && (
         <FlagDialog onFlag={(reason) => session.flag(reason)} onClose={close} />

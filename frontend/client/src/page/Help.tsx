@@ -1,6 +1,7 @@
 import { Dialog } from "../ui/Dialog";
 import { keyLabel } from "../ui/keys";
 
+const WITH_MODEL = "With the model";
 const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
   Looking: [
     ["Wheel", "Zoom about the pointer"],
@@ -26,6 +27,14 @@ const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
     ["S", "Snap to other masks (hold Shift not to)"],
     ["W", "Follow their borders between clicks"],
   ],
+  [WITH_MODEL]: [
+    ["1", "Pick the first suggestion (2 and 3 the others)"],
+    ["I", "Include: click what is missing"],
+    ["Q", "Exclude: click what does not belong (or right-click)"],
+    ["B", "Box: drag around the object"],
+    ["Shift+arrows", "Aim without a mouse, then Enter clicks"],
+    ["A", "Go back to drawing by hand (or Esc)"],
+  ],
   Scenes: [
     ["J", "Choose the next region (K the one before)"],
     ["Right-click", "Choose the region under the pointer"],
@@ -48,11 +57,12 @@ const SHORTCUTS: Record<string, [keys: string, meaning: string][]> = {
   ],
 };
 
-export function Help({ onClose }: { onClose: () => void }) {
+export function Help({ hasModel, onClose }: { hasModel?: boolean; onClose: () => void }) {
+  const groups = Object.entries(SHORTCUTS).filter(([group]) => hasModel || group !== WITH_MODEL);
   return (
     <Dialog title="Mouse and keys" onClose={onClose}>
       <div class="shortcuts">
-        {Object.entries(SHORTCUTS).map(([group, shortcuts]) => (
+        {groups.map(([group, shortcuts]) => (
           <section key={group}>
             <h3>{group}</h3>
             <dl>

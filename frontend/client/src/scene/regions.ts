@@ -1,5 +1,6 @@
 // A scene's regions, nearest first, and what follows from their order.
 
+import type { Assistance } from "../api/types";
 import { clippedTo, repaired, wholeOf, within, without } from "../geometry/clip";
 import { boundsOf, contains, distance, edgesOf } from "../geometry/plane";
 import type { Part, Point, Size } from "../geometry/plane";
@@ -16,6 +17,7 @@ export type Region = {
   seen?: Part[];
   /** The server’s label for that mask. */
   source?: string | null;
+  assistance?: Assistance;
 };
 
 export type Layer = { region: Region; visible: Part[]; hidden: Part[]; hiddenShare: number };

@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { useAssist } from "../assist/useAssist";
 import { UndoButtons } from "../editor/useDraft";
 import { useOutlineEditor, warningOf } from "../editor/useOutlineEditor";
 import { handleAt } from "../editor/pen";
@@ -20,7 +21,7 @@ import { Panel, type ScreenProps } from "./screen";
 
 const NO_NEIGHBOURS: number[][] = [];
 
-export function SceneScreen({ view, picture, slot, api, submit }: ScreenProps<"scene">) {
+export function SceneScreen({ task, view, picture, slot, api, submit }: ScreenProps<"scene">) {
   const given = useMemo(() => regionsFrom(view.regions, view.visible), [view]);
   const { notes = [], fixed = false } = view;
   const scene = useScene(slot, given, fixed);
@@ -33,14 +34,26 @@ export function SceneScreen({ view, picture, slot, api, submit }: ScreenProps<"s
     () => looking.regions.flatMap((each) => (each === mended ? [] : flatParts(each.parts).flat())),
     [looking.regions, mended],
   );
+  const assist = useAssist({
+    // The model sees nothing of hidden parts, which are all that a fixed scene lacks.
+    task: { ...task, assist: task.assist && !fixed },
+    api,
+    picture,
+    outline,
+    guide: scene.guide,
+    assistance: mended?.assistance,
+    save: scene.saveGuide,
+  });
   const editor = useOutlineEditor(outline, scene.draw, {
     ...limits,
+    assist,
     // A hidden part runs behind its neighbours, so completing one seldom follows them.
     neighbours: fixed ? NO_NEIGHBOURS : neighbours,
   });
 
   function onInput(input: Input) {
-    const isChoosing = input.kind === "remove" && !outline.open.length && !handleAt(outline, input);
+    const isBusy = outline.open.length > 0 || assist?.isRefining;
+    const isChoosing = input.kind === "remove" && !isBusy && !handleAt(outline, input);
     if (isChoosing) return scene.choose(regionAt(looking.regions, input.at)?.key ?? null);
     // The keys that follow are meant for the editor, not for the name.
     if (input.kind === "down") document.querySelector<HTMLElement>("input:focus")?.blur();
@@ -70,6 +83,7 @@ export function SceneScreen({ view, picture, slot, api, submit }: ScreenProps<"s
   const warning = (isCurrent && fault?.text) || editor.warning;
   const answer = (
     <>
+      {assist?.panel}
       {warning && (
         <p class="warning" role="alert">
           {warning}

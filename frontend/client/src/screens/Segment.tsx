@@ -1,9 +1,12 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Assistance } from "../api/types";
+import { afterHand, NO_GUIDE, type Guide } from "../assist/guide";
+import { useAssist } from "../assist/useAssist";
 import { openingView } from "../editor/opening";
-import { EMPTY_OUTLINE, type Mode, type Outline } from "../editor/outline";
+import { canFinish, EMPTY_OUTLINE, type Mode, type Outline } from "../editor/outline";
 import { UndoButtons, useDraft } from "../editor/useDraft";
 import { useOutlineEditor } from "../editor/useOutlineEditor";
-import { flatParts, partsFrom, pointFrom } from "../geometry/coco";
+import { boxFrom, flatParts, partsFrom, pointFrom } from "../geometry/coco";
 import { contains } from "../geometry/plane";
 import { Action } from "../ui/Action";
 import { COLOURS, layers, pin } from "../viewer/paint";
@@ -24,9 +27,21 @@ import {
   type ScreenProps,
 } from "./screen";
 
-type Draft = { outline: Outline; crowd: boolean; objection: Objection | null };
+type Draft = {
+  outline: Outline;
+  crowd: boolean;
+  objection: Objection | null;
+  guide: Guide;
+  assistance: Assistance;
+};
 
-const BLANK: Draft = { outline: EMPTY_OUTLINE, crowd: false, objection: null };
+const BLANK: Draft = {
+  outline: EMPTY_OUTLINE,
+  crowd: false,
+  objection: null,
+  guide: NO_GUIDE,
+  assistance: null,
+};
 
 const HOW_TO: Record<Mode, [action: string, rest: string]> = {
   add: [
@@ -42,17 +57,43 @@ const HOW_TO: Record<Mode, [action: string, rest: string]> = {
 };
 
 export function SegmentScreen({ task, view, picture, slot, api, submit }: ScreenProps<"segment">) {
-  const { draft, change, undoing } = useDraft(slot, BLANK);
-  const { outline, crowd, objection } = draft;
+  const { draft, change, amend, undoing } = useDraft(slot, BLANK);
+  const { outline, crowd, objection, guide, assistance } = draft;
+  const marked = pointFrom(view.marked);
   const neighbours = useMemo(() => view.others.flatMap(({ rings }) => rings), [view.others]);
-  const editor = useOutlineEditor(outline, (next) => change({ outline: next }), {
+  const assist = useAssist({
+    task,
+    api,
+    picture,
+    guide,
+    outline,
+    assistance,
+    mark: view.box
+      ? { clicks: [], box: boxFrom(view.box) }
+      : { clicks: [{ at: marked, include: true }] },
+    save: (next, made, isSameStep) =>
+      (isSameStep ? amend : change)({
+        guide: next,
+        ...(made && {
+          outline: {
+            ...outline,
+            parts: made.parts,
+            open: [],
+            mode: made.assistance === "picked" ? "add" : outline.mode,
+          },
+          assistance: made.assistance,
+        }),
+      }),
+    disabled: objection !== null,
+  });
+  const editor = useOutlineEditor(outline, draw, {
     photo: picture,
     smallest: task.smallest_object,
     neighbours,
     // The outline waits untouched while an objection is chosen.
     disabled: objection !== null,
+    assist,
   });
-  const marked = pointFrom(view.marked);
   const isDrawing = !objection && (outline.parts.length > 0 || outline.open.length > 0);
   const picked = objection?.kind === "already_outlined" ? objection.mask : undefined;
 
@@ -89,9 +130,25 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
     );
   }, [hasOpened, outline.parts]);
 
+  function draw(next: Outline) {
+    if (next.parts === outline.parts) return change({ outline: next });
+    change({
+      outline: next,
+      assistance: afterHand(assistance, next.parts),
+      guide: next.parts.length ? { ...guide, asked: undefined } : NO_GUIDE,
+    });
+  }
+
   function startFromRejected() {
-    const { rings, crowd: wasCrowd } = view.rejected!.mask;
-    change({ outline: { ...EMPTY_OUTLINE, parts: partsFrom(rings) }, crowd: wasCrowd });
+    const rejected = view.rejected!;
+    const { rings, crowd: wasCrowd } = rejected.mask;
+    const wasAssisted = "assisted" in rejected && rejected.assisted;
+    change({
+      outline: { ...EMPTY_OUTLINE, parts: partsFrom(rings) },
+      crowd: wasCrowd,
+      guide: NO_GUIDE,
+      assistance: wasAssisted ? "edited" : null,
+    });
   }
 
   function pickMask(input: Input) {
@@ -103,7 +160,12 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
     if (objection) return submit({ stage: "segment", result: objection });
     const parts = editor.result();
     if (!parts) return;
-    submit({ stage: "segment", result: { kind: "outline", parts: flatParts(parts), crowd } });
+    // Submitting finishes an open line, which is a change by hand.
+    const made = canFinish(outline) ? afterHand(assistance, parts) : assistance;
+    submit({
+      stage: "segment",
+      result: { kind: "outline", parts: flatParts(parts), crowd, assistance: made },
+    });
   }
 
   // The ring would hide the edge of a small object.
@@ -125,6 +187,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
 
   const answer = (
     <>
+      {assist?.panel}
       {warning && !objection && (
         <p class="warning" role="alert">
           {warning}
@@ -203,10 +266,13 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
         )}
         {!objection && (
           <ul class="instructions">
-            <li>
-              <b>{HOW_TO[outline.mode][0]}</b>
-              {HOW_TO[outline.mode][1]}
-            </li>
+            {!assist?.isAiming && (
+              <li>
+                {assist && "By hand: "}
+                <b>{HOW_TO[outline.mode][0]}</b>
+                {HOW_TO[outline.mode][1]}
+              </li>
+            )}
             <li>
               Take in <b>all that is visible</b> of it, thin parts too, and no background or shadow.
             </li>

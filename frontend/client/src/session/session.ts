@@ -1,5 +1,6 @@
 import type { Api } from "../api/client";
 import type { Answer, Stage, Task, WorkReply } from "../api/types";
+import { prepareCandidates } from "../assist/model";
 import { clamp } from "../geometry/plane";
 import { Drafts } from "./drafts";
 import { GALLERY_SIZE, Hand, idsOf } from "./hand";
@@ -286,6 +287,7 @@ export class Session {
     const ahead = task && !fresh ? [] : held.filter(({ assignment }) => !taken.has(assignment));
     hand.tasks = [...lapsed, ...ahead];
     if (task) hand.prepare(shown);
+    void prepareCandidates(this.api, [...shown, ...hand.tasks]);
     const left = fresh ? Date.parse(fresh.expires_at) - Date.now() : Infinity;
     this.renewAt = Date.now() + clamp(left / 3, RENEW_MS.soonest, RENEW_MS.latest);
     // A task fetched ahead has yet to show what the answers before it added.
