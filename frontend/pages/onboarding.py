@@ -8,6 +8,7 @@ from frontend.pages import rules
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
 from pipeline import planning, transfers
+from pipeline.assist.client import status as model_status
 from pipeline.models import Project
 from pipeline.pay.rates import terms_of
 from pipeline.preview import photos_of, real_questions
@@ -39,6 +40,7 @@ def settings(request: HttpRequest, project: Project) -> Context:
         "seconds": {"outline": crowds.POLYGON_SECONDS, "vote": crowds.VOTE_SECONDS},
         "currency": terms_of(project).currency,
         "groups": rules.threshold_groups(project),
+        "model": model_status(),
     }
 
 

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from annotation import geometry
 from annotation.models import Mask
+from frontend.pages import onboarding
 from pipeline import figures, jobs
 from pipeline.dashboard.board import dashboard
 from pipeline.models import Answer, Job
@@ -60,6 +61,16 @@ def draws(person, assistance, half=10):
 
 def test_only_the_paper_rules_forbid_it():
     assert [name for name, rules in RULE_SETS.items() if not rules.assist] == ["paper"]
+
+
+def test_settings_say_how_to_get_the_model_and_let_a_lead_allow_it(read, client, monkeypatch):
+    monkeypatch.setattr(onboarding, "model_status", lambda: "not_installed")
+    crowd = Cast("paper", people=1)
+    page = read(crowd, "settings").text
+    assert "<code>make assist</code>" in page and "rules forbid it" in page
+    url = reverse("api-project", args=[crowd.project.pk])
+    client.patch(url, {"thresholds": {"assist": True}}, "application/json")
+    assert "rules allow it" in read(crowd, "settings").text
 
 
 def test_masks_record_it_and_leads_see_it_but_verifiers_do_not(read, monkeypatch):
