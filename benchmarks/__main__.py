@@ -1,5 +1,6 @@
 import typer
 
+from benchmarks.assist import assist
 from benchmarks.browser import browser
 from benchmarks.duplicates import duplicates
 from benchmarks.files import files
@@ -16,6 +17,7 @@ app.command()(votes)
 app.command()(guards)
 app.command()(browser)
 app.command()(duplicates)
+app.command()(assist)
 
 
 @app.callback()
