@@ -1,6 +1,8 @@
 # `make demo` and `make test` need only Python 3.11 or newer. The rest goes into .venv and node_modules.
 
 PYTHON ?= python3
+TORCH ?= cpu
+PYTORCH := torch==2.13.0
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 NPM := cd frontend/client && npm
@@ -13,7 +15,7 @@ unexport DATABASE_URL REDIS_URL CROWDMASK_URL DJANGO_SETTINGS_MODULE
 override export CROWDMASK_HOME := $(CURDIR)/.venv/home
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo install test lint test-client test-python tools lock
+.PHONY: demo install assist test lint test-client test-python tools lock
 .NOTPARALLEL:
 
 demo: install
@@ -21,9 +23,14 @@ demo: install
 
 install: .venv/installed $(BUILT)
 
+# Click-to-mask. TORCH=auto picks the build for this machine's GPU.
+assist: install
+	$(PIP) uv
+	"$(BIN)/uv" pip install --quiet --python "$(BIN)/python" --torch-backend $(TORCH) $(PYTORCH) -r requirements-assist.txt
+
 test: tools lint test-client test-python
 
-lint: .venv/installed-dev $(MODULES) $(BUILT)
+lint: .venv/installed-assist $(MODULES) $(BUILT)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/lint-imports" --no-cache
@@ -37,7 +44,7 @@ lint: .venv/installed-dev $(MODULES) $(BUILT)
 test-client: $(MODULES)
 	$(NPM) run --silent test
 
-test-python: tools $(BUILT)
+test-python: tools .venv/installed-assist $(BUILT)
 	"$(BIN)/python" -m tests.run
 
 # Chromium, PostgreSQL and Redis.
@@ -49,6 +56,9 @@ lock: .venv/bin/pip
 	$(PIP) uv
 	"$(BIN)/uv" pip compile --quiet --universal --no-header --no-annotate pyproject.toml -o requirements.txt
 	"$(BIN)/uv" pip compile --quiet --universal --no-header --no-annotate --group dev -c requirements.txt -o requirements-dev.txt
+	@# PyTorch stays out, or its CUDA libraries would be pinned for everybody.
+	"$(BIN)/python" -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["assist"], sep="\n")' \
+		| grep -v '^torch' | "$(BIN)/uv" pip compile --quiet --universal --no-header --no-annotate - -c requirements.txt -c requirements-dev.txt -o requirements-assist.txt
 
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
@@ -60,6 +70,11 @@ lock: .venv/bin/pip
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(PIP) -r requirements-dev.txt
+	touch $@
+
+# Any build of PyTorch will do for the tests, so one that `make assist` installed is kept.
+.venv/installed-assist: requirements-assist.txt .venv/installed-dev
+	$(PIP) $(PYTORCH) -r requirements-assist.txt
 	touch $@
 
 $(MODULES): frontend/client/package-lock.json | .venv/bin/pip

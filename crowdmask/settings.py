@@ -202,6 +202,13 @@ CELERY_BEAT_SCHEDULE = {
     }
 }
 
+
+def _is_news(record: object) -> bool:
+    """A model that is loading or down refuses every click, and its own process says why."""
+    path = getattr(getattr(record, "request", None), "path", "")
+    return not (getattr(record, "status_code", None) == 503 and path.endswith("/assist/"))
+
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -210,7 +217,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": [_is_news]},
         # It warns when a stopping worker puts a message back.
         "kombu.transport.virtual.base": {"level": "ERROR"},
     },

@@ -15,13 +15,13 @@ def pytest_addoption(parser):
     parser.addoption(
         "--database-only",
         action="store_true",
-        help="Run only the tests that use the test database, and no browser tests.",
+        help="Run only the tests that use the test database, and neither a browser nor the model.",
     )
 
 
 def depends_on_database(item):
     uses_it = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
-    return uses_it and not item.path.is_relative_to(BROWSER_TESTS)
+    return uses_it and "model" not in item.fixturenames and not item.path.is_relative_to(BROWSER_TESTS)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,6 +1,8 @@
 """SAM 2, through transformers."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,16 +31,25 @@ class Model:
         self.network = library.Sam2Model.from_pretrained(name, dtype=torch.float32).to(self.device).eval()
         for layer in self.network.vision_encoder.modules():
             layer.register_forward_pre_hook(lambda *_: give_way())
+        # The same for every click, yet worked out again for each.
+        self.network.get_image_wide_positional_embeddings = cache(
+            self.network.get_image_wide_positional_embeddings
+        )
+        # Not the prompt encoder: bfloat16 would move a click by pixels.
+        self.network.mask_decoder.forward = self._quickly()(self.network.mask_decoder.forward)
+        # Asking fixes this thread's number of cores, which is the encoder's. A click gets one, since
+        # threads that wait for each other on a busy machine take several times as long.
+        torch.get_num_threads()
+        self.clicks = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
 
     @torch.inference_mode()
     def encode(self, picture: Picture) -> Embedding:
         pixels = np.asarray(picture.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR), np.float32)
         batch = torch.from_numpy((pixels / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None].to(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._has_bfloat16()):
+        with self._quickly():
             levels = self.network.get_image_embeddings(batch)
         return [level.to("cpu", torch.float16) for level in levels]
 
-    @torch.inference_mode()
     def predict(
         self, embedding: Embedding, window: Window, request: AssistRequest, last: Logits | None, several: bool
     ) -> list[tuple[float, Logits]]:
@@ -56,12 +67,22 @@ class Model:
             inputs["input_boxes"] = [[placed(x, y) + placed(x + width, y + height)]]
         if last is not None:
             inputs["input_masks"] = last[None, None]
+        return self.clicks.submit(self._decode, embedding, inputs, several).result()
+
+    @torch.inference_mode()
+    def _decode(
+        self, embedding: Embedding, inputs: dict[str, Any], several: bool
+    ) -> list[tuple[float, Logits]]:
         output = self.network(
             image_embeddings=[level.to(self.device, torch.float32) for level in embedding],
             multimask_output=several,
             **{name: torch.tensor(value, device=self.device) for name, value in inputs.items()},
         )
-        return list(zip(output.iou_scores[0, 0].tolist(), output.pred_masks[0, 0].cpu().numpy(), strict=True))
+        masks = output.pred_masks[0, 0].to("cpu", torch.float32).numpy()
+        return list(zip(output.iou_scores[0, 0].tolist(), masks, strict=True))
+
+    def _quickly(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._has_bfloat16())
 
     def _has_bfloat16(self) -> bool:
         """It halves the time where the hardware has it, and is far slower where it is emulated."""
