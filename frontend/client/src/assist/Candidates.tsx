@@ -2,9 +2,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { boundsOf, grown } from "../geometry/plane";
 import "../styles/assist.css";
 import { Action } from "../ui/Action";
+import { COLOURS, pathThrough, seriesColour, withHoles } from "../viewer/paint";
 import type { Picture } from "../viewer/picture";
 import type { Candidate } from "./guide";
-import { paintCandidate } from "./paintGuide";
 
 const THUMBNAIL = { width: 208, height: 156 };
 const CONTEXT = 0.12;
@@ -22,7 +22,15 @@ function Thumbnail({ picture, candidate, index }: Shown) {
     const y = height / 2 - (box.y + box.height / 2) * scale;
     pen.clearRect(0, 0, width, height);
     pen.drawImage(picture.source, x, y, picture.width * scale, picture.height * scale);
-    paintCandidate(candidate, index, true)(pen, { scale, x, y });
+    // What is left out goes dark, which shows at a glance even in a small picture.
+    const outside = new Path2D();
+    outside.rect(0, 0, width, height);
+    const rings = candidate.parts.flat();
+    for (const ring of rings)
+      outside.addPath(pathThrough(ring, true), { a: scale, d: scale, e: x, f: y });
+    pen.fillStyle = COLOURS.casing;
+    pen.fill(outside, "evenodd");
+    withHoles(rings, { colour: seriesColour(index), opacity: 0, width: 3 })(pen, { scale, x, y });
   }, [candidate]);
   return <canvas ref={canvas} {...THUMBNAIL} />;
 }

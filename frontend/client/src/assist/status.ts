@@ -26,12 +26,16 @@ export function statusOf({ trouble, isWaiting, offered, made, isRegion, aim }: S
   if (trouble === "down") return "The model is not answering. Go on by hand.";
   if (trouble === "nothing") return "The model found nothing there. Try a box, or draw by hand.";
   if (made && isRegion) {
+    if (aim === "box")
+      return "Another box starts the next region. Add (A) draws this one’s hidden part.";
     return aim
       ? "Clicks refine this region. Add (A) draws its hidden part, and N starts the next."
       : "Draw around its hidden part, overlapping the rest. N starts the next region.";
   }
   if (made === "edited" || made === "by_hand") {
-    return "A suggestion, click or box would replace what you drew. Undo brings it back.";
+    return aim
+      ? "The model’s next mask replaces what you drew by hand. Undo brings it back."
+      : "Check its edge and submit.";
   }
   if (aim && (made || !isRegion)) return `${AIMING[aim]} Add (A) goes back to drawing by hand.`;
   if (made) return "Check its edge and submit. Or mend it: Include, Exclude, Box, or by hand.";

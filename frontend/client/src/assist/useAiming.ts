@@ -27,6 +27,8 @@ export function useAiming(
   onBox: (box: Box) => void,
 ) {
   const pressed = useRef<Point>();
+  /** Tells a double click, which counts once, from two quick taps. */
+  const lifted = useRef<Point>();
   /** The first corner of a box that is made with two clicks. */
   const corner = useRef<Point>();
   const view = useRef<{ middle: Point; scale: number }>({ middle: [0, 0], scale: 1 });
@@ -57,8 +59,10 @@ export function useAiming(
     pressed.current = input.kind === "down" ? input.at : undefined;
     if (input.kind === "remove") click(input.at, false);
     if (input.kind === "up" && from) {
-      if (distance(from, input.at) > input.reach) endBox(from, input.at);
-      else if (aim === "box" || !input.isDouble) place(from);
+      const isNear = (at?: Point) => at && distance(at, input.at) <= input.reach;
+      if (!isNear(from)) endBox(from, input.at);
+      else if (!input.isDouble || !isNear(lifted.current)) place(from);
+      lifted.current = input.at;
     }
     repaint({});
   }

@@ -135,7 +135,8 @@ export function useAssist(options: Options) {
     onInput: aiming.onInput,
     paint: layers(...shown, (aim || guide.asked) && prompt && paintPrompt(prompt), aiming.paint),
     tools: (
-      <div role="group" aria-label="Ask the model">
+      <div>
+        <small>Model</small>
         {AIMS.map(([each, key, title]) => (
           <Action
             key={each}

@@ -39,6 +39,7 @@ export function Tools({ outline, onChange, onFinish, aids, onAids, assist, disab
     <section class="toolbar tools" aria-label="Drawing tools">
       {assist?.tools}
       <div>
+        {assist && <small>By hand</small>}
         {MODES.map(([mode, key, title]) => (
           <Action
             key={mode}

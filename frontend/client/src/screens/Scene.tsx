@@ -138,8 +138,8 @@ export function SceneScreen({ task, view, picture, slot, api, submit }: ScreenPr
           <div class="chosen">
             <b>New region</b>
             <p>
-              Click around <b>all of it, hidden parts too</b>, or drag to trace. Then Finish, and
-              name it.
+              {assist && "By hand: "}Click around <b>all of it, hidden parts too</b>, or drag to
+              trace. Then Finish, and name it.
             </p>
             {regions.length > 0 && (
               <p class="hint">To mend one, choose it below or right-click it in the photo.</p>
