@@ -3,7 +3,7 @@ import type { Assistance } from "../api/types";
 import { afterHand, NO_GUIDE, type Guide } from "../assist/guide";
 import { useAssist } from "../assist/useAssist";
 import { openingView } from "../editor/opening";
-import { canFinish, EMPTY_OUTLINE, type Mode, type Outline } from "../editor/outline";
+import { canFinish, EMPTY_OUTLINE, type Outline } from "../editor/outline";
 import { UndoButtons, useDraft } from "../editor/useDraft";
 import { useOutlineEditor } from "../editor/useOutlineEditor";
 import { boxFrom, flatParts, partsFrom, pointFrom } from "../geometry/coco";
@@ -13,6 +13,7 @@ import { COLOURS, layers, pin } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
 import { maskAt, ObjectionButtons, ObjectionDetails, type Objection } from "./objections";
+import { OutlineInstructions } from "./OutlineInstructions";
 import { RUBRIC } from "./rubric";
 import {
   aroundBox,
@@ -41,19 +42,6 @@ const BLANK: Draft = {
   objection: null,
   guide: NO_GUIDE,
   assistance: null,
-};
-
-const HOW_TO: Record<Mode, [action: string, rest: string]> = {
-  add: [
-    "Click along its edge",
-    ", or drag to trace, then Finish. Drag a point or an edge to mend it.",
-  ],
-  cut: ["Draw around a hole", " or an area to take away, then Finish."],
-  redraw: [
-    "Start on your outline",
-    ", draw the better line back to it, then Finish. The red stretch goes.",
-  ],
-  erase: ["Click a point", " to delete it, or sweep over many."],
 };
 
 export function SegmentScreen({ task, view, picture, slot, api, submit }: ScreenProps<"segment">) {
@@ -265,35 +253,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
           </Action>
         )}
         {!objection && (
-          <ul class="instructions">
-            {!assist?.isAiming && (
-              <li>
-                {assist && "By hand: "}
-                <b>{HOW_TO[outline.mode][0]}</b>
-                {HOW_TO[outline.mode][1]}
-              </li>
-            )}
-            <li>
-              Take in <b>all that is visible</b> of it, thin parts too, and no background or shadow.
-            </li>
-            <li>
-              Go around whatever is in front. Draw again for a separate piece, and use <b>Cut</b>{" "}
-              for a hole.
-            </li>
-            <li>Zoom in and follow the curves closely.</li>
-            <li>
-              <b>One object only.</b> Outline a pile too dense to separate as a crowd region.
-            </li>
-            {task.smallest_object > 0 && (
-              <li>If it fits inside the dashed square at your pointer, it is too small.</li>
-            )}
-            {view.others.length > 0 && (
-              <li>
-                Purple masks are already drawn. Click two places on the border of one to follow it,
-                or hold <kbd>Shift</kbd> to draw freely.
-              </li>
-            )}
-          </ul>
+          <OutlineInstructions task={task} view={view} mode={outline.mode} assist={assist} />
         )}
       </Panel>
     </>
