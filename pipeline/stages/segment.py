@@ -172,6 +172,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
 
     def follow(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[Question]:
         drawn = [(each.question, *_mask_from(each)) for each in decisions if each.outcome == "outlined"]
+        _note_mended([mask for _, mask, _ in drawn])
         sql.save([mask for _, mask, _ in drawn])
         pair_ids = self._close(project, [each for each in decisions if each.outcome != "outlined"])
         if project.rules.verify_approvals:
@@ -322,6 +323,20 @@ def _mask_from(decision: Decision[SegmentAnswer]) -> tuple[Mask, int]:
         assistance=outline.assistance or "",
     )
     return mask, author_id
+
+
+def _note_mended(masks: Sequence[Mask]) -> None:
+    """A redraw that keeps most corners of an assisted mask is assisted too, though its drawer cannot know."""
+    redraws = {mask.instance_id: mask for mask in masks if mask.round > 1 and not mask.assistance}
+    for earlier in Mask.objects.filter(instance__in=redraws).exclude(assistance=""):
+        mask, corners = redraws[earlier.instance_id], _corners(earlier)
+        if 2 * len(corners & _corners(mask)) > len(corners):
+            mask.assistance = "edited"
+
+
+def _corners(mask: Mask) -> set[tuple[float, float]]:
+    rings = geometry.rings_of(mask.segmentation)
+    return {corner for ring in rings for corner in zip(ring[::2], ring[1::2], strict=True)}
 
 
 def _category_named(votes: Sequence[Vote[SegmentAnswer]]) -> int | None:

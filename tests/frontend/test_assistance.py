@@ -158,3 +158,12 @@ def test_quick_picks_are_not_haste_but_blind_ones_fail_gold(tmp_path, assistance
     assert tally.gold_answers >= 3
     assert bool(pause_reason(drawer.member, STAGES["segment"])) is not careful
     assert (tally.hasty_share > 0, tally.outlines > 0) == (not assistance, not assistance)
+
+
+@pytest.mark.parametrize(("half", "expected"), [(10, "edited"), (12, "")])
+def test_a_redraw_is_assisted_if_it_keeps_the_models_corners(half, expected):
+    first, second = Cast("team").work("spot", "mark").people
+    draws(first, "picked")
+    second.answers("verify", REJECT)
+    draws(second, None, half)
+    assert Mask.objects.get(round=2).assistance == expected

@@ -128,14 +128,12 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
   }
 
   function startFromRejected() {
-    const rejected = view.rejected!;
-    const { rings, crowd: wasCrowd } = rejected.mask;
-    const wasAssisted = "assisted" in rejected && rejected.assisted;
+    const { rings, crowd: wasCrowd } = view.rejected!.mask;
     change({
       outline: { ...EMPTY_OUTLINE, parts: partsFrom(rings) },
       crowd: wasCrowd,
       guide: NO_GUIDE,
-      assistance: wasAssisted ? "edited" : null,
+      assistance: null,
     });
   }
 
