@@ -80,6 +80,7 @@ def preview_tasks(project: Project, stage: str, count: int) -> list[Task]:
             smallest_object=project.smallest_object,
             view=view,
             training=False,
+            assist=False,
         )
         for image, category, view in examples[:count]
     ]

@@ -33,9 +33,9 @@ class Embeddings:
     def __init__(self, size: int) -> None:
         self.changed = threading.Condition()
         self.cache = LRUCache[Window, Encoded](size)
-        self.failed = TTLCache[Window, bool](size, RETRY_SECONDS)
+        self.failed: TTLCache[Window, bool] = TTLCache(size, RETRY_SECONDS)
         # When each was first asked for.
-        self.wanted = TTLCache[Window, float](size, WANTED_SECONDS)
+        self.wanted: TTLCache[Window, float] = TTLCache(size, WANTED_SECONDS)
         self.expected: list[Window] = []
 
     def get(self, window: Window) -> Encoded | None:

@@ -87,5 +87,5 @@ class Model:
     def _has_bfloat16(self) -> bool:
         """It halves the time where the hardware has it, and is far slower where it is emulated."""
         if self.device.type == "cuda":
-            return torch.cuda.is_bf16_supported(including_emulation=False)
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
         return self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -31,7 +31,7 @@ class Pacing:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.waits = LRUCache[tuple[int, Window], Wait](20_000)
-        self.delays = TTLCache[Hashable, deque[float]](1_000, RECENT_SECONDS)
+        self.delays: TTLCache[Hashable, deque[float]] = TTLCache(1_000, RECENT_SECONDS)
 
     def may_answer(self, inquiry: Inquiry, window: Window, ready_at: float | None, now: float) -> bool:
         """`ready_at` is when the window was encoded, if it has been."""
