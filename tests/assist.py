@@ -41,5 +41,7 @@ def shared_model():
 def model(shared_model, settings):
     """Loaded, and named in the settings, so that tasks offer it."""
     shared_model.start()
+    # Where the model looks for photos.
+    settings.MEDIA_ROOT = settings.HOME / "files"
     settings.ASSIST_URLS = [shared_model.server.url]
     return shared_model
