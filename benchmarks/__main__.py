@@ -3,16 +3,22 @@ import typer
 from benchmarks.assist import assist
 from benchmarks.browser import browser
 from benchmarks.duplicates import duplicates
+from benchmarks.faults import faults
 from benchmarks.files import files
 from benchmarks.guards import guards
 from benchmarks.loop import loop
 from benchmarks.pages import pages
+from benchmarks.peer import peer
+from benchmarks.scale import scale
 from benchmarks.votes import votes
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(loop)
 app.command()(files)
 app.command()(pages)
+app.command()(scale)
+app.command()(faults)
+app.command()(peer)
 app.command()(votes)
 app.command()(guards)
 app.command()(browser)

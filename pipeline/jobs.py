@@ -24,6 +24,7 @@ ROUTINE: set[str] = set()
 HANDLER_MODULES = (
     "pipeline.agreement",
     "pipeline.amodal",
+    "pipeline.erasing",
     "pipeline.figures",
     "pipeline.oversight",
     "pipeline.pay",

@@ -9,6 +9,7 @@ import typer
 from annotation.errors import InputError
 from crowdmask.cli import (
     assist,
+    backup,
     demo,
     evaluate,
     importing,
@@ -45,6 +46,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     *pay.COMMANDS,
     simulate.simulate,
     projects.audit,
+    *backup.COMMANDS,
     people.invite,
     people.reset_password,
 )

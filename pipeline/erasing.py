@@ -1,0 +1,1 @@
+"""Anonymising a worker, and deleting a project."""
