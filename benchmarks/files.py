@@ -1,6 +1,7 @@
 """Files in and out: whole commands, timed from start to exit, with their results checked."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,7 +43,13 @@ class _Image(msgspec.Struct):
     file_name: str
 
 
+class _Category(msgspec.Struct):
+    id: int
+    name: str
+
+
 class _Exported(msgspec.Struct):
+    categories: list[_Category]
     images: list[_Image]
     annotations: list[_Annotation]
 
@@ -62,27 +69,37 @@ def check(holds: bool, fault: str) -> None:
         raise RuntimeError(f"The result is wrong: {fault}.")
 
 
+def check_polygons(coco: bytes, images: int) -> None:
+    """An export must hold the sample polygons, to a hundredth of a pixel, however it numbers them."""
+    import numpy as np
+
+    def fingerprint(ring: list[float]) -> int:
+        return hash(np.round(ring, 2).tobytes())
+
+    file = msgspec.json.decode(coco, type=_Exported)
+    photos = {each.id: int(re.findall(r"\d+", each.file_name)[-1]) for each in file.images}
+    names = {each.id: each.name for each in file.categories}
+    came_out = sorted(
+        (photos[each.image_id], names[each.category_id], fingerprint(ring))
+        for each in file.annotations
+        for ring in msgspec.json.decode(each.segmentation)
+    )
+    went_in = sorted(
+        (image, f"thing {category}", fingerprint(ring))
+        for image, category, ring in samples.objects(images, samples.COCO_CATEGORIES)
+    )
+    check(came_out == went_in, "the exported polygons are not the imported ones")
+
+
 def round_trip(folder: Path, images: int) -> Figures:
     folder.mkdir()
     samples.write_truth(folder / "in.json", images, lvis=False)
     run(folder, "create", "files")
     imported = run(folder, "add-annotations", "files", folder / "in.json")
     exported = run(folder, "export", "files", "--format", "coco", "--no-images", "--out", folder / "out")
-
-    file = msgspec.json.decode((folder / "out/annotations.json").read_bytes(), type=_Exported)
-    numbers = {image.id: int(Path(image.file_name).stem) for image in file.images}
-    came_out = sorted(
-        (numbers[each.image_id], each.category_id, hash(tuple(ring)))
-        for each in file.annotations
-        for ring in msgspec.json.decode(each.segmentation)
-    )
-    went_in = samples.objects(images, samples.COCO_CATEGORIES)
-    check(
-        came_out == sorted((image, category, hash(tuple(ring))) for image, category, ring in went_in),
-        "the exported polygons are not the imported ones",
-    )
+    check_polygons((folder / "out/annotations.json").read_bytes(), images)
     return {
-        "polygons": len(came_out),
+        "polygons": images * samples.OBJECTS,
         "import_s": imported.seconds,
         "export_s": exported.seconds,
         "peak_mb": max(imported.peak_mb, exported.peak_mb),
