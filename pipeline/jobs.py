@@ -10,11 +10,13 @@ from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.errors import InputError
 from pipeline.models import Job, Project
+from pipeline.outages import outage_behind
+from pipeline.scratch import clear_abandoned
 
 Handler = Callable[[Job], dict[str, Any]]
 
@@ -42,8 +44,11 @@ HANDLER_MODULES = (
 )
 MOST_ATTEMPTS = 3
 RETRY_AFTER = timedelta(seconds=20)
+# A killed runner or an outage is seldom the job's fault, so these allow it more tries.
+MOST_STARTS = 10
+FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=5), timedelta(minutes=10)
 # A runner that has been silent for this long is taken for dead, and its job is started again.
-PATIENCE = timedelta(seconds=60)
+PATIENCE = timedelta(seconds=30)
 
 
 def handles(kind: str, *, routine: bool = False) -> Callable[[Handler], Handler]:
@@ -97,28 +102,48 @@ def run_due(project: Project | None = None) -> None:
             run(id)
 
 
-def run(job_id: UUID | str) -> None:
+def run(job_id: UUID | str, *, wait_out: bool = True) -> None:
+    """Without `wait_out` an outage fails the job, for a command whose user is waiting."""
     _load_handlers()
+    clear_abandoned()
     job = _take(job_id)
     if job is None:
         return
     routine = job.kind in ROUTINE
     try:
-        if job.attempts > MOST_ATTEMPTS and not routine:
-            raise InputError("The server could not finish this. Its log has the cause.")
+        if job.attempts > MOST_STARTS and not routine:
+            raise InputError("The server stopped each time that it tried this. It may be short of memory.")
         with _heartbeat(job):
             job.result, job.state = HANDLERS[job.kind](job), Job.State.DONE
-    except InputError as error:
-        job.error, job.state = str(error), Job.State.FAILED
-    except Exception:
-        log.exception("The job %s (%s) failed and will be tried again", job.id, job.kind)
-        job.state, job.run_after = Job.State.DUE, timezone.now() + RETRY_AFTER
+    except Exception as error:
+        _note_failure(job, error, wait_out)
     if routine and job.state == Job.State.DONE:
         job.delete()
     else:
-        Job.objects.filter(id=job.id).update(
+        # A runner that was taken for dead must not undo what the next has done.
+        ours = Q() if job.state == Job.State.DONE else Q(attempts=job.attempts)
+        Job.objects.filter(ours, id=job.id).update(
             state=job.state, result=job.result, error=job.error, run_after=job.run_after
         )
+
+
+def _note_failure(job: Job, error: Exception, wait_out: bool) -> None:
+    """Bad input fails a job at once, a bug after a few tries, and an outage after half an hour."""
+    routine, pause = job.kind in ROUTINE, RETRY_AFTER
+    if outage := outage_behind(error):
+        log.error("The job %s (%s) was stopped. %s %s", job.id, job.kind, outage.value, error)
+        again = routine or (wait_out and job.attempts < MOST_STARTS)
+        job.error = f"{outage.value} This will be tried again." if again else outage.value
+        if not routine:
+            # It may be this job that fills the disk.
+            pause = min(FIRST_PAUSE * 2 ** (job.attempts - 1), LONGEST_PAUSE)
+    elif isinstance(error, InputError):
+        again, job.error = False, str(error)
+    else:
+        log.error("The job %s (%s) failed", job.id, job.kind, exc_info=error)
+        again = routine or job.attempts < MOST_ATTEMPTS
+        job.error = "" if again else "The server could not finish this. Its log has the cause."
+    job.state, job.run_after = Job.State.DUE if again else Job.State.FAILED, timezone.now() + pause
 
 
 @contextmanager
@@ -126,7 +151,7 @@ def _heartbeat(job: Job) -> Iterator[None]:
     over = threading.Event()
 
     def beat() -> None:
-        while not over.wait(PATIENCE.total_seconds() / 4):
+        while not over.wait(PATIENCE.total_seconds() / 6):
             with closing(connection), suppress(DatabaseError):
                 Job.objects.filter(id=job.id, state=Job.State.RUNNING).update(
                     run_after=timezone.now() + PATIENCE
@@ -153,8 +178,9 @@ def _take(job_id: UUID | str) -> Job | None:
     routine = job.kind in ROUTINE
     if routine:
         due().filter(project=job.project_id, kind=job.kind).exclude(id=job.id).delete()
+    # A routine job is tried for ever, which would overflow the count.
+    job.attempts, job.error = min(job.attempts + 1, MOST_STARTS + 1), ""
     Job.objects.filter(id=job.id).update(
-        state=Job.State.RUNNING, attempts=F("attempts") + 1, run_after=timezone.now() + PATIENCE
+        state=Job.State.RUNNING, attempts=job.attempts, error="", run_after=timezone.now() + PATIENCE
     )
-    job.attempts += 1
     return job

@@ -4,10 +4,8 @@ import shutil
 import uuid
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
@@ -18,6 +16,7 @@ from annotation.scoring import Iou, Scores, Task, score
 from pipeline.jobs import RETRY_AFTER, handles, schedule
 from pipeline.models import Job, Project, Release
 from pipeline.releases import finished, truth_of
+from pipeline.scratch import deleted_on_error, scratch_folder
 from pipeline.transfers import ENDED
 
 SCORE, CLEAN_UP = "score", "clean_up_scoring"
@@ -53,7 +52,8 @@ def start_scoring(
     zipped = zipfile.is_zipfile(file)
     if task in ZIPPED and not zipped:
         raise InputError(f"For {task}, upload one zip that holds {ZIPPED[task]}.")
-    stored = default_storage.save(f"uploads/{uuid.uuid4()}", File(file))
+    with deleted_on_error(place := f"uploads/{uuid.uuid4()}"):
+        stored = default_storage.save(place, File(file))
     # The form sends its choice of boxes even where it has hidden it.
     iou = iou if task in (Task.LVIS, Task.COCO) else None
     options = {"name": name, "release": release, "split": split, "task": task, "iou": iou}
@@ -72,7 +72,7 @@ def _score(job: Job) -> Scores:
     # Before the work, so that the upload goes even if scoring it kills the process.
     schedule(job.project, CLEAN_UP)
     task, release = Task(options["task"]), _release(job.project, options["release"])
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+    with scratch_folder() as scratch:
         predictions = Path(scratch, "predictions.zip" if options["zipped"] else "predictions.json")
         with default_storage.open(options["upload"]) as upload, predictions.open("wb") as copy:
             shutil.copyfileobj(upload, copy)

@@ -9,10 +9,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -26,6 +24,7 @@ from pipeline.importing import add_annotations
 from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project
 from pipeline.reporting import reporter
+from pipeline.scratch import deleted_on_error, scratch_folder
 from pipeline.uses import Use
 
 UPLOAD, EXPORT, CLEAN_UP = "upload", "export", "clean_up"
@@ -65,10 +64,12 @@ def received(project: Project, hashes: Collection[str]) -> dict[str, Job | None]
 
 
 def _stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:
-    return [
-        {"name": clean_name(name), "file": default_storage.save(f"uploads/{uuid.uuid4()}", File(file))}
-        for name, file in files
-    ]
+    places = {f"uploads/{uuid.uuid4()}": each for each in files}
+    with deleted_on_error(*places):
+        return [
+            {"name": clean_name(name), "file": default_storage.save(place, File(file))}
+            for place, (name, file) in places.items()
+        ]
 
 
 def unfinished_uploads(project: Project) -> QuerySet[Job]:
@@ -191,7 +192,8 @@ def _write_export(job: Job) -> dict[str, Any]:
         _zip(folder, archive)
         # A run that was killed may have left part of one.
         default_storage.delete(_archive_name(job))
-        name = default_storage.save(_archive_name(job), File(archive))
+        with deleted_on_error(_archive_name(job)):
+            name = default_storage.save(_archive_name(job), File(archive))
     return {"bytes": default_storage.size(name), "manifest": manifest}
 
 
@@ -207,8 +209,8 @@ def _zip(folder: Path, out: IO[bytes]) -> None:
 def _scratch(job: Job) -> Iterator[Path]:
     """A folder to work in. Stored files go later, in a job of their own, since a retry needs them."""
     try:
-        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-            yield Path(folder)
+        with scratch_folder() as folder:
+            yield folder
     finally:
         schedule(job.project, CLEAN_UP)
 

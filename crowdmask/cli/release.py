@@ -91,7 +91,7 @@ def _finish(job: "Job") -> None:
 
     with progress_bar("Releasing"):
         while job.state not in transfers.ENDED:
-            jobs.run(job.pk)
+            jobs.run(job.pk, wait_out=False)
             job.refresh_from_db()
             time.sleep(0 if job.state in transfers.ENDED else 1)
     if job.error:

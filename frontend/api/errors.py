@@ -1,5 +1,6 @@
 """Every API error is `{"detail": "one readable message"}`."""
 
+import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
@@ -9,9 +10,16 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotation.errors import InputError
+from frontend.outages import RETRY, status_of
+from pipeline.outages import outage_behind
+
+log = logging.getLogger(__name__)
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if outage := outage_behind(error):
+        log.error("%s %s", outage.value, error)
+        return Response({"detail": outage.value}, status_of(outage), headers=RETRY)
     match error:
         case InputError():
             error = ParseError(str(error))

@@ -1,7 +1,6 @@
 """Writing and storing a release's files, all from one moment."""
 
 import shutil
-import uuid
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from functools import partial
@@ -35,9 +34,12 @@ def folder_of(job: Job) -> str:
 
 
 def build(
-    job: Job, previous: Release | None, scratch: Path, report: Progress
+    job: Job, previous: Release | None, scratch: Path, prefix: str, report: Progress
 ) -> tuple[Release, dict[int, str]]:
-    """The release that follows `previous`, not yet saved, and the splits of new and moved images."""
+    """The release that follows `previous`, not yet saved, and the splits of new and moved images.
+
+    Its files are stored under names that start with `prefix`.
+    """
     project, options = job.project, job.arguments
     number = previous.number + 1 if previous else 1
     screening = partial(report, "Screening for near-duplicates")
@@ -69,8 +71,6 @@ def build(
         sections = [section(facts) for section in datasheet.SECTIONS]
     document = html(survey.finish(report), f"Dataset report of release {number}")
 
-    # Another run of this job may still be alive, so each run stores under names of its own.
-    prefix = f"{folder_of(job)}/{uuid.uuid4().hex[:12]}"
     release = Release(
         project=project,
         number=number,

@@ -1,12 +1,10 @@
 """Making a release, as a job. It takes its number only as it ends, so a failed one leaves no gap."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,6 +19,7 @@ from pipeline.releases.building import NO_IMAGES, build, folder_of
 from pipeline.releases.reading import finished
 from pipeline.releases.splits import DEFAULT_SHARES, check_shares
 from pipeline.reporting import reporter
+from pipeline.scratch import scratch_folder
 
 RELEASE = "release"
 
@@ -63,14 +62,25 @@ def unfinished(project: Project) -> QuerySet[Job]:
 def _make(job: Job) -> dict[str, Any]:
     # A build that another overtakes starts again, since its number, splits and changes follow from that one.
     while not (release := job.project.releases.filter(job=job.pk).first()):
-        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            _publish(*build(job, finished(job.project).first(), Path(scratch), reporter(job)))
+        _publish(*_build(job))
     kept = {release.ledger, *(each[part] for each in release.archives for part in ("shell", "gaps"))}
     _clear(job, kept)
     for failed in job.project.jobs.filter(kind=RELEASE, state=Job.State.FAILED):
         if not job.project.releases.filter(job=failed.pk).exists():
             _clear(failed, set())
     return {"number": release.number}
+
+
+def _build(job: Job) -> tuple[Release, dict[int, str]]:
+    # Another run of this job may still be alive, so each run stores under names of its own.
+    prefix = f"{folder_of(job)}/{uuid.uuid4().hex[:12]}"
+    try:
+        with scratch_folder() as scratch:
+            return build(job, finished(job.project).first(), scratch, prefix, reporter(job))
+    except OSError:
+        # What it has stored would keep a full disk full.
+        _clear(job, set(), prefix)
+        raise
 
 
 @transaction.atomic
@@ -89,9 +99,9 @@ def _publish(release: Release, splits: dict[int, str]) -> None:
     )
 
 
-def _clear(job: Job, kept: set[str]) -> None:
+def _clear(job: Job, kept: set[str], prefix: str = "") -> None:
     """Delete what killed, failed and overtaken runs of a job have stored."""
     with suppress(FileNotFoundError):
         for name in default_storage.listdir(folder_of(job))[1]:
-            if (path := f"{folder_of(job)}/{name}") not in kept:
+            if (path := f"{folder_of(job)}/{name}") not in kept and path.startswith(prefix):
                 default_storage.delete(path)

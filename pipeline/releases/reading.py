@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
@@ -15,6 +14,7 @@ from annotation.errors import InputError
 from pipeline.models import Project, Release
 from pipeline.releases import archives
 from pipeline.releases.archives import Archive
+from pipeline.scratch import scratch_folder
 
 SUMMARY = ("number", "created_at", "simulated", "formats", "shares", "splits", "masks", "changes")
 
@@ -55,7 +55,7 @@ def truth_of(release: Release, format: str, split: str) -> Iterator[Path]:
     if split not in release.splits:
         raise InputError(f"There is no split called “{split}”. Choose from: {', '.join(release.splits)}.")
     pictures = f"labels/{split}/" if format == "yolo" else f"{split}/"
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+    with scratch_folder() as scratch:
         # With no photos to cut out, the shell is the whole zip.
         with default_storage.open(archive["shell"]) as file, zipfile.ZipFile(file) as zipped:
             wanted = [name for name in zipped.namelist() if name.startswith((f"{split}.json", pictures))]

@@ -45,3 +45,36 @@ def test_a_job_whose_runner_died_is_started_again_and_a_finished_one_is_not(proj
     jobs.run(job.id)
     jobs.run(job.id)
     assert runs == [job.id]
+
+
+@pytest.mark.parametrize(("deaths", "state"), [(jobs.MOST_STARTS - 1, "done"), (jobs.MOST_STARTS, "failed")])
+def test_a_job_outlives_many_runners_but_not_any_number(project, monkeypatch, deaths, state):
+    fates = [SystemExit] * deaths
+
+    def die_or_finish(job):
+        if fates:
+            raise fates.pop()
+        return {}
+
+    monkeypatch.setitem(jobs.HANDLERS, "risky", die_or_finish)
+    job = jobs.schedule(project, "risky")
+    for _ in range(deaths):
+        with pytest.raises(SystemExit):
+            jobs.run(job.id)
+        Job.objects.update(run_after=timezone.now())
+    jobs.run(job.id)
+    assert Job.objects.get(id=job.id).state == state
+
+
+def test_a_runner_that_was_taken_for_dead_does_not_fail_a_finished_job(project, monkeypatch):
+    def overtaken(job):
+        if job.attempts > 1:
+            return {}
+        Job.objects.update(run_after=timezone.now())
+        jobs.run(job.id)
+        raise InputError("Its files are gone.")
+
+    monkeypatch.setitem(jobs.HANDLERS, "slow", overtaken)
+    job = jobs.schedule(project, "slow")
+    jobs.run(job.id)
+    assert Job.objects.get(id=job.id).state == "done"
