@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 CROWDMASK = [Path(sys.executable).with_name("crowdmask")]
+POSTGRES_READY, REDIS_READY = "ready to accept connections", "Ready to accept connections"
 # Package managers keep PostgreSQL's server programs off the PATH.
 POSTGRES_FOLDERS = (
     "usr/lib/postgresql/*/bin",
@@ -70,27 +71,28 @@ def service(command: list[Any], log: Path, ready: str, **options: Any) -> Iterat
 @contextmanager
 def postgres(kept: Path | None = None, **settings: str) -> Iterator[str]:
     """Yields the URL of an empty database, or of the one that an earlier run left in the folder `kept`."""
+    with TemporaryDirectory(prefix="crowdmask-postgres-") as name:
+        folder = kept or Path(name)
+        url, command, options = prepare_postgres(folder, **settings)
+        with service(command, folder / "log", POSTGRES_READY, **options):
+            yield url
+
+
+def prepare_postgres(folder: Path, **settings: str) -> tuple[str, list[Any], dict[str, Any]]:
+    """The URL of a database in this folder, the command that serves it, and that command's Popen options."""
     programs = find_postgres()
     if programs is None:
         raise FileNotFoundError("PostgreSQL is not installed. `make tools` installs it.")
     port = int(settings.get("port") or free_port())
-    with TemporaryDirectory(prefix="crowdmask-postgres-") as name:
-        folder = kept or Path(name)
-        options: dict[str, Any] = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
-        if not (folder / "data").exists():
-            _make_cluster(programs, folder, options)
-        password = (folder / "password").read_text()
-        settings |= {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
-        command = [
-            programs / "postgres",
-            "-D",
-            "data",
-            *(f"--{key}={value}" for key, value in settings.items()),
-        ]
-        with service(command, folder / "log", "ready to accept connections", **options):
-            yield f"postgres://postgres:{password}@127.0.0.1:{port}/postgres"
+    options: dict[str, Any] = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
+    if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+        options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
+    if not (folder / "data").exists():
+        _make_cluster(programs, folder, options)
+    password = (folder / "password").read_text()
+    settings |= {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
+    command = [programs / "postgres", "-D", "data", *(f"--{key}={value}" for key, value in settings.items())]
+    return f"postgres://postgres:{password}@127.0.0.1:{port}/postgres", command, options
 
 
 def _make_cluster(programs: Path, folder: Path, options: dict[str, Any]) -> None:
@@ -108,10 +110,16 @@ def _make_cluster(programs: Path, folder: Path, options: dict[str, Any]) -> None
 def redis(port: int | None = None) -> Iterator[str]:
     """Yields the URL of an empty Redis."""
     port = port or free_port()
-    with TemporaryDirectory(prefix="crowdmask-redis-") as folder:
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
-        with service(command, Path(folder) / "log", "Ready to accept connections"):
-            yield f"redis://127.0.0.1:{port}/0"
+    with (
+        TemporaryDirectory(prefix="crowdmask-redis-") as folder,
+        service(redis_command(port, folder), Path(folder) / "log", REDIS_READY),
+    ):
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+def redis_command(port: int, folder: Path | str) -> list[Any]:
+    """It saves nothing, so it always starts empty."""
+    return ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
 
 
 def environment_for(home: Path, **variables: str) -> dict[str, str]:
