@@ -1,4 +1,3 @@
-import gc
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -41,8 +40,6 @@ def add_annotations(
     as_json: AsJson = False,
 ) -> None:
     """Add annotations as finished work, as drafts for workers to check, or as gold."""
-    # An import makes millions of objects and hardly a cycle, so the collector seldom needs to run.
-    gc.set_threshold(100_000)
     start()
     from pipeline import importing
 

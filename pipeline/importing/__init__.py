@@ -1,5 +1,8 @@
 """Bringing a file of annotations into a project. The command and the upload both call `add_annotations`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from annotation.formats import open_annotations
@@ -9,7 +12,20 @@ from pipeline.importing.batches import Import
 from pipeline.models import Project
 from pipeline.uses import Use
 
+USUAL_THRESHOLDS = gc.get_threshold()
 
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """An import makes millions of objects and hardly a cycle, so the collector seldom needs to run."""
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*USUAL_THRESHOLDS)
+
+
+@_seldom_collecting()
 def add_annotations(
     project: Project,
     file: Path,
