@@ -49,6 +49,9 @@ def _fingerprint_new(dataset: Dataset, on_progress: Callable[[int, int], object]
             try:
                 with default_storage.open(name) as file:
                     rows.append(Fingerprint(image_id=id, pixels=fingerprint(file.read())))
+            except ConnectionError:
+                # Storage that is away would pass for photos with no duplicates.
+                raise
             except OSError:
                 unreadable += 1
         Fingerprint.objects.bulk_create(rows, ignore_conflicts=True)

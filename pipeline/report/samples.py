@@ -66,6 +66,9 @@ def photos(sheets: Sequence[SheetRow], progress: Progress) -> Photos:
         try:
             with default_storage.open(sheet.image.file) as file:
                 photo = upright(file.read(), LONGEST_SIDE)
+        except ConnectionError:
+            # Storage that is away is not a damaged photo.
+            raise
         except OSError:
             continue
         superpixels.append(bias.count_superpixels(photo))
