@@ -4,11 +4,14 @@ export type Reply = Record<string, unknown>;
 
 /** The request may not have arrived, and the same one may work later. */
 export class Unreachable extends Error {
-  message = "The server cannot be reached. Try again.";
+  /** `detail` is the server's own word on what it lacks. */
+  constructor(readonly detail?: string) {
+    super(`${detail ?? "The server cannot be reached."} Try again.`);
+  }
 }
 
-/** What a proxy answers while the server behind it is away. */
-const AWAY = [502, 503, 504];
+/** What a proxy answers while the server behind it is away, and the server in an outage. */
+const AWAY = [502, 503, 504, 507];
 
 /** Rejects with a message fit to show. It uses XMLHttpRequest because fetch reports no upload progress. */
 export function call<T = Reply>(
@@ -29,7 +32,7 @@ export function call<T = Reply>(
     request.addEventListener("error", () => reject(new Unreachable()));
     request.addEventListener("load", () => {
       if (request.status < 400) resolve(request.response ?? {});
-      else if (AWAY.includes(request.status)) reject(new Unreachable());
+      else if (AWAY.includes(request.status)) reject(new Unreachable(request.response?.detail));
       else if (request.status === 401)
         reject(new Error("You are signed out. Reload the page to sign in."));
       else

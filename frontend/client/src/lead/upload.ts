@@ -98,7 +98,7 @@ class Upload {
         if (!(error instanceof Unreachable) || sends === MOST_SENDS) {
           return this.meter.refuse(batch, messageOf(error));
         }
-        this.meter.interrupt();
+        this.meter.interrupt(error.detail);
         await sleep(Math.min(RETRY_MS.first * 2 ** tries, RETRY_MS.longest));
       }
     }
@@ -143,6 +143,7 @@ class Upload {
         return this.meter.checking(0);
       }
       this.meter.checking(job?.result.done ?? 0);
+      if (job?.error) this.meter.say(job.error);
       await sleep(500);
     }
   }

@@ -67,10 +67,14 @@ export class UploadMeter {
     this.sending(0);
   }
 
-  interrupt(): void {
+  interrupt(cause?: string): void {
     this.sending(0);
     this.marks = [];
-    this.say("The connection is lost. The upload will go on by itself once it is back.");
+    this.say(
+      cause
+        ? `${cause} The upload will be tried again.`
+        : "The connection is lost. The upload will go on by itself once it is back.",
+    );
   }
 
   checking(inPresentJob: number): void {
@@ -99,7 +103,7 @@ export class UploadMeter {
   }
 
   /** A screen reader would repeat words that are set again. */
-  private say(words: string): void {
+  say(words: string): void {
     if (this.status.textContent !== words) this.status.textContent = words;
   }
 }

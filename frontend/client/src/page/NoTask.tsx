@@ -17,6 +17,7 @@ const IDLE_TITLES: Record<Idle["reason"], string> = {
 
 export const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
   unreachable: ["The server is not answering", "Check your connection. This page keeps trying."],
+  disk_full: ["The server's disk is full", "Tell the project's lead. This page keeps trying."],
   signed_out: ["You have been signed out", "Sign in again to go on."],
   no_access: ["You are no longer on this project", "Ask its lead if that is a mistake."],
   no_photo: ["The photo did not load", "This page keeps trying. If it never loads, flag the task."],
