@@ -28,7 +28,8 @@ class StageWage:
 
 
 def wage(earned: int, seconds: float) -> int | None:
-    return round(earned * 3600 / seconds) if seconds >= LEAST_SECONDS else None
+    # To a hundredth, or the rounding of each answer's pay would show 15.00 as 14.99.
+    return int(round(earned * 3600 / seconds, -4)) if seconds >= LEAST_SECONDS else None
 
 
 def is_under(hourly: int | None, floor: int) -> bool:
