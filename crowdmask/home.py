@@ -41,3 +41,9 @@ def secret_key(home: Path) -> str:
         if not path.stat().st_size:
             path.write_text(secrets.token_urlsafe(48))
         return path.read_text().strip()
+
+
+def replace_secret_key(home: Path, key: str) -> None:
+    path = home / "secret-key"
+    with locked(private_file(path)):
+        path.write_text(key)

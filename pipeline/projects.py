@@ -117,6 +117,8 @@ def remove(member: Member) -> None:
 
 def restore(member: Member) -> None:
     """Let a removed worker back in."""
+    if member.anonymised:
+        raise InputError("An anonymised worker cannot be restored.")
     if member.revoked:
         raise InputError("A worker whose answers were revoked cannot be restored.")
     if member.role == Member.Role.LEAD and not member.active:

@@ -1,3 +1,26 @@
-from django.urls import URLPattern
+"""The pages that confirm what cannot be undone."""
 
-urlpatterns: list[URLPattern] = []
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import path
+
+from frontend.pages.lead import Context, lead_page
+from frontend.privacy import owed_in_words
+from pipeline.models import Project
+
+
+@lead_page
+def anonymise(request: HttpRequest, project: Project, member_id: int) -> Context:
+    member = get_object_or_404(project.members, pk=member_id)
+    return {"member": member, "owed": owed_in_words(project, project.members.filter(pk=member_id))}
+
+
+@lead_page
+def delete_project(request: HttpRequest, project: Project) -> Context:
+    return {"owed": owed_in_words(project, project.members.all())}
+
+
+urlpatterns = [
+    path("people/<int:member_id>/anonymise/", anonymise, name="anonymise"),
+    path("settings/delete/", delete_project, name="delete-project"),
+]

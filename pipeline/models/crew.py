@@ -2,6 +2,7 @@
 
 import copy
 from functools import cached_property
+from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +10,16 @@ from django.db import models
 from annotation.models import Category, Dataset, Replica, Sheet
 from pipeline.rules import Rules, rules_named
 from pipeline.workflows import AMODAL, WORKFLOWS
+
+# How the name of a project begins while its rows are being removed. No name that people give is unprintable.
+DELETED = "\x7fdeleted:"
+# How the name of an account that stands in for an anonymised member begins. No person's name has a colon.
+ANONYMOUS = "anonymous:"
+
+
+class LiveProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().exclude(name__startswith=DELETED)
 
 
 class Project(Dataset):
@@ -35,6 +46,8 @@ class Project(Dataset):
 
     # True only on the copy that `as_author` makes.
     authoring = False
+
+    objects: ClassVar[LiveProjects] = LiveProjects()
 
     @cached_property
     def rules(self) -> Rules:
@@ -119,3 +132,7 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_member_per_user")]
+
+    @property
+    def anonymised(self) -> bool:
+        return self.user.username.startswith(ANONYMOUS)
