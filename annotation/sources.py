@@ -15,6 +15,7 @@ from annotation.errors import InputError
 
 MAX_FILE_BYTES = 200 * 1024**2
 MAX_ZIP_ENTRIES = 500_000
+MAX_ZIP_LIST_BYTES = 128 * 1024**2
 # A zip may unpack to this many times its size, or to the allowance if that is more.
 MAX_INFLATION = 100
 INFLATION_ALLOWANCE = 1024**3
@@ -109,7 +110,12 @@ def _in_file(path: Path, name: str, wanted: Wanted) -> list[Source]:
         return [_refused(name, str(error))]
 
 
-def _archive(path: Path) -> zipfile.ZipFile:
+def open_zip(path: Path) -> zipfile.ZipFile:
+    # ZipFile loads the whole list of entries, and has no public way to ask its size first.
+    with path.open("rb") as file:
+        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    if end and end[zipfile._ECD_SIZE] > MAX_ZIP_LIST_BYTES:  # type: ignore[attr-defined]
+        raise InputError(f"Its list of entries is past the limit of {MAX_ZIP_LIST_BYTES // 1024**2} MB.")
     try:
         # A Mac writes names in UTF-8 without saying so.
         return zipfile.ZipFile(path, metadata_encoding="utf-8")
@@ -120,7 +126,7 @@ def _archive(path: Path) -> zipfile.ZipFile:
 def in_zip(path: Path, wanted: Wanted) -> list[Source]:
     try:
         # The archive stays open for as long as any of its sources is held.
-        archive = _archive(path)
+        archive = open_zip(path)
     except (zipfile.BadZipFile, OSError, UnicodeDecodeError, NotImplementedError) as error:
         raise InputError("It is not a zip archive, or only part of one.") from error
     entries = archive.infolist()

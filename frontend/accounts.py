@@ -1,6 +1,7 @@
 """Accounts: the first lead, signing in, and tokens."""
 
 from datetime import timedelta
+from ipaddress import IPv6Address, IPv6Network
 
 from django.conf import settings
 from django.contrib.auth import authenticate
@@ -101,7 +102,16 @@ def create_user(name: str, hashed_password: str) -> User:
 def _record_attempt(address: str, name: str) -> Attempt:
     """It is recorded before it is checked, so that those sent at once are all counted."""
     Attempt.objects.filter(made_at__lt=timezone.now() - timedelta(minutes=THROTTLE_MINUTES)).delete()
-    return Attempt.objects.create(address=address, name=name)
+    return Attempt.objects.create(address=_network(address), name=name)
+
+
+def _network(address: str) -> str:
+    """An IPv6 subscriber has a whole /64, and could try from a new address each time."""
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
 
 
 def throttle_joining(request: HttpRequest) -> None:
@@ -114,7 +124,7 @@ def throttle_joining(request: HttpRequest) -> None:
 def check_password(name: str, password: str, address: str) -> User:
     known = User.objects.filter(username__iexact=name).values_list("username", flat=True).first()
     attempt = _record_attempt(address, known or name)
-    from_address = Attempt.objects.filter(address=address).exclude(name="")
+    from_address = Attempt.objects.filter(address=attempt.address).exclude(name="")
     for_name = from_address.filter(name__iexact=attempt.name)
     if for_name.count() > FAILURES_PER_NAME or from_address.count() > FAILURES_PER_ADDRESS:
         attempt.delete()

@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from annotation.errors import InputError
-from annotation.sources import MAX_INFLATION, Source, clean_name, in_archive, is_clutter, sources_in
+from annotation.sources import MAX_INFLATION, Source, clean_name, in_archive, is_clutter, open_zip, sources_in
 
 MAX_JSON_BYTES = 4 * 1024**3
 # A zipped JSON file may unpack to this much, however small the zip.
@@ -146,7 +146,9 @@ def _plain_json(path: Path) -> bytes:
 
 def _unzipped_json(path: Path) -> bytes:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with blaming(path.name):
+            archive = open_zip(path)
+        with archive:
             entries = [entry for entry in archive.infolist() if _is_document(entry.filename)]
             if len(entries) != 1:
                 raise InputError(f"{path.name} must hold one JSON file, but has {len(entries):,}.")

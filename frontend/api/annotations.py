@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from frontend.api.base import LeadView, Serializer, valid
+from frontend.api.base import LARGEST_UPLOAD, LeadView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from pipeline import transfers
 from pipeline.uses import Use
@@ -35,6 +35,7 @@ class AnnotationsSerializer(Serializer):
 @extend_schema(tags=["Imports"])
 class Annotations(LeadView):
     parser_classes = (MultiPartParser,)
+    largest_body = LARGEST_UPLOAD
 
     @extend_schema(
         summary="Upload annotations", request=AnnotationsSerializer, responses={202: JobSerializer}

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frontend.api.allowances import MODEL_CLICKS
 from frontend.api.schema import struct_schema
 from frontend.api.work import decoded
 from pipeline.assist.asking import candidates_for
@@ -37,6 +38,7 @@ class AssistView(APIView):
             "question__sheet__image", "question__project", "question__instance", "question__gold"
         )
         assignment = get_object_or_404(mine, id=assignment_id)
+        MODEL_CLICKS.spend(request)
         try:
             reply = candidates_for(assignment, decoded(request, AssistRequest))
         except NotYetError:

@@ -1,5 +1,9 @@
+from copy import copy
+from typing import Any
+
 from django.contrib.auth.models import User
-from rest_framework.authentication import BaseAuthentication
+from django.http import QueryDict
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
@@ -20,3 +24,12 @@ class TokenAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class BrowserAuthentication(SessionAuthentication):
+    """Takes the CSRF token from its header only, so that no upload is read before its sender is allowed."""
+
+    def enforce_csrf(self, request: Request) -> None:
+        bodiless: Any = copy(request._request)
+        bodiless.POST = QueryDict()
+        super().enforce_csrf(bodiless)

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotation.errors import InputError
 from annotation.images import rendition
 from annotation.models import Image
-from frontend.api.base import FileView, PagedView, Serializer, valid
+from frontend.api.base import LARGEST_UPLOAD, FileView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from frontend.thumbnails import placeholder, thumbnail
 from pipeline import transfers
@@ -39,6 +39,7 @@ class UploadSerializer(Serializer):
 @extend_schema(tags=["Images"])
 class Images(PagedView):
     parser_classes = (MultiPartParser,)
+    largest_body = LARGEST_UPLOAD
 
     @extend_schema(summary="List the dataset's images", responses=ImageSerializer(many=True))
     def get(self, request: Request) -> Response:

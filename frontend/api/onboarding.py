@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
-from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +13,7 @@ from annotation.errors import InputError
 from frontend.api.base import FileView, LeadView, Serializer, valid
 from frontend.api.photos import photo_response
 from frontend.api.proposals import NewProposalSerializer
+from frontend.api.work import decoded
 from pipeline import transfers
 from pipeline.engine.messages import WorkReply, WorkRequest
 from pipeline.preview import preview_tasks
@@ -49,10 +49,7 @@ class PreviewWork(LeadView):
         return Response([])
 
     def post(self, request: Request, stage: str) -> HttpResponse:
-        try:
-            work = msgspec.convert(request.data, WorkRequest)
-        except msgspec.ValidationError as error:
-            raise ParseError(str(error)) from error
+        work = decoded(request, WorkRequest)
         if stage not in self.project.stage_names:
             raise InputError(f"This project has no stage called {stage}.")
         # Nothing is held for anyone, so a page that still shows a task needs no other.

@@ -11,7 +11,9 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from annotation.images import SIZES, Crop, detail, rendition
+from annotation.images.details import TILE
 from annotation.models import Image
+from frontend.api.allowances import CROPPED_PIXELS
 from frontend.api.base import Serializer
 from pipeline.models import Assignment
 
@@ -32,7 +34,11 @@ def photo_response(request: Request, image: Image) -> FileResponse:
     query.is_valid(raise_exception=True)
     if asked := query.validated_data:
         crop = Crop(*map(int, asked["crop"].split(","))) if "crop" in asked else None
-        file, content_type = detail(image, size=asked.get("size", max(SIZES)), crop=crop)
+        size = asked.get("size", max(SIZES))
+        if crop:
+            # Only crops are drawn anew each time, and the smallest still decodes a tile.
+            CROPPED_PIXELS.spend(request, max(TILE**2, min(crop.width * crop.height, size**2)))
+        file, content_type = detail(image, size=size, crop=crop)
     else:
         file, content_type = rendition(image)
     # The stored name would tell one image from another across tasks.

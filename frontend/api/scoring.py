@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotation.scoring import Iou, Task, summary
 from annotation.sources import clean_name
-from frontend.api.base import LeadView, PagedView, Serializer, valid
+from frontend.api.base import LARGEST_UPLOAD, LeadView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from pipeline import scoring
 from pipeline.models import Job
@@ -53,6 +53,7 @@ class BriefScoringSerializer(ScoringSerializer):
 @extend_schema(tags=["Scoring"])
 class Scorings(PagedView):
     parser_classes = (MultiPartParser,)
+    largest_body = LARGEST_UPLOAD
     ordering = "-created_at"
 
     @extend_schema(summary="List the scorings, newest first", responses=BriefScoringSerializer(many=True))

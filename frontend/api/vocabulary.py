@@ -22,8 +22,6 @@ from pipeline import categories, retiring
 from pipeline.costs import spotting_cost
 from pipeline.models import Project
 
-MAX_FILE_MB = 500
-
 
 def vocabulary_of(project: Project) -> QuerySet[Category]:
     """As the lead sees it, with the retired categories."""
@@ -73,6 +71,8 @@ class Categories(APIView):
 
 @extend_schema(tags=["Vocabulary"])
 class Vocabulary(LeadView):
+    largest_body = 500 * 2**20
+
     @extend_schema(
         summary="Add categories",
         request=NewTermsSerializer,
@@ -84,8 +84,6 @@ class Vocabulary(LeadView):
             raise InputError("Give either a file or some text.")
         if "text" in body:
             terms = read_vocabulary(body["text"].encode(), "The list")
-        elif body["file"].size > MAX_FILE_MB * 2**20:
-            raise InputError(f"{body['file'].name} is larger than the limit of {MAX_FILE_MB} MB.")
         else:
             terms = read_vocabulary(body["file"].read(), body["file"].name)
         return Response(asdict(categories.add_terms(self.project, terms)))

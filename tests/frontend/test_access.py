@@ -7,13 +7,14 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from tests.frontend.samples import script_of
 from tests.frontend.world import ROLES, build
 
 # The status that each of the roles gets. A 400 is an empty body, refused after access was granted.
-LEAD_PAGE = (302, 403, 404, 403, 404, 404, 200)
-ANY_LEAD_PAGE = (302, 403, 403, 403, 403, 200, 200)
-SIGNED_IN_PAGE = (302, 200, 200, 200, 200, 200, 200)
-MEMBER_PAGE = (302, 200, 404, 200, 404, 404, 200)
+LEAD_PAGE = (302, 403, 403, 404, 403, 404, 404, 200)
+ANY_LEAD_PAGE = (302, 403, 403, 403, 403, 403, 200, 200)
+SIGNED_IN_PAGE = (302, 200, 200, 200, 200, 200, 200, 200)
+MEMBER_PAGE = (302, 200, 200, 404, 200, 404, 404, 200)
 
 
 def everyone(status):
@@ -21,34 +22,36 @@ def everyone(status):
 
 
 def lead_api(status=200):
-    return (401, 403, 404, 403, 404, 404, status)
+    return (401, 403, 403, 404, 403, 404, 404, status)
 
 
 def member_api(status=200):
-    return (401, status, 404, status, 404, 404, status)
+    return (401, status, status, 404, status, 404, 404, status)
 
 
 def any_lead_api(status=200):
-    return (401, 403, 403, 403, 403, status, status)
+    return (401, 403, 403, 403, 403, 403, status, status)
 
 
 TABLE = {
     "health": {"GET": everyone(200)},
+    # Without a token of their own, they are off.
+    "metrics": {"GET": everyone(404)},
     "schema": {"GET": everyone(200)},
-    "ping": {"GET": (401, 200, 200, 200, 200, 200, 200)},
+    "ping": {"GET": (401, 200, 200, 200, 200, 200, 200, 200)},
     "login": {"GET": everyone(200), "POST": everyone(200)},
     "logout": {"POST": everyone(302)},
     "setup": {"GET": everyone(404), "POST": everyone(404)},
     "enter": {"GET": everyone(404)},
-    "join": {"GET": everyone(200), "POST": (200, 302, 404, 302, 302, 302, 302)},
+    "join": {"GET": everyone(200), "POST": (200, 302, 302, 404, 302, 302, 302, 302)},
     "password": {"GET": SIGNED_IN_PAGE, "POST": SIGNED_IN_PAGE},
     "reset": {"GET": everyone(200), "POST": everyone(200)},
     # Being signed in stands for neither a participant id, nor an arrival, nor a return link's key.
     "study": {"GET": everyone(403)},
     "study-consent": {"GET": everyone(403), "POST": everyone(403)},
     "study-return": {"GET": everyone(403)},
-    "study-end": {"GET": (302, 404, 404, 200, 404, 404, 404)},
-    "projects": {"GET": (302, 302, 200, 302, 302, 200, 200)},
+    "study-end": {"GET": (302, 404, 404, 404, 200, 404, 404, 404)},
+    "projects": {"GET": (302, 302, 302, 200, 302, 302, 200, 200)},
     "new-project": {"GET": ANY_LEAD_PAGE},
     "tokens": {"GET": ANY_LEAD_PAGE},
     "reference": {"GET": ANY_LEAD_PAGE},
@@ -87,15 +90,17 @@ TABLE = {
     "marketplace": {"GET": LEAD_PAGE},
     "marketplace-study": {"GET": LEAD_PAGE},
     "report": {"GET": LEAD_PAGE},
+    "anonymise": {"GET": LEAD_PAGE},
+    "delete-project": {"GET": LEAD_PAGE},
     "api-work": {"GET": member_api(), "POST": member_api()},
-    "api-task-image": {"GET": (401, 200, 404, 404, 404, 404, 404)},
-    "api-assist": {"POST": (401, 400, 404, 404, 404, 404, 404)},
+    "api-task-image": {"GET": (401, 200, 404, 404, 404, 404, 404, 404)},
+    "api-assist": {"POST": (401, 400, 404, 404, 404, 404, 404, 404)},
     "api-categories": {"GET": member_api()},
     "api-examples": {"GET": member_api()},
     "api-example": {"GET": member_api(404)},
     "api-projects": {"GET": any_lead_api(), "POST": any_lead_api(400)},
     "api-tokens": {"GET": any_lead_api(), "POST": any_lead_api(400)},
-    "api-token": {"DELETE": (401, 403, 403, 403, 403, 404, 204)},
+    "api-token": {"DELETE": (401, 403, 403, 403, 403, 403, 404, 204)},
     "api-project": {"GET": lead_api(), "PATCH": lead_api()},
     "api-progress": {"GET": lead_api()},
     "api-images": {"GET": lead_api(), "POST": lead_api(415)},
@@ -181,6 +186,8 @@ TABLE = {
     "api-report": {"GET": lead_api(), "POST": lead_api(202)},
     "api-report-file": {"GET": lead_api()},
     "api-received": {"POST": lead_api(400)},
+    "api-member-anonymise": {"POST": lead_api(400)},
+    "api-project-delete": {"POST": lead_api(400)},
     "api-preview": {"GET": lead_api(), "POST": lead_api()},
     "api-preview-propose": {"POST": lead_api(400)},
     "api-preview-photo": {"GET": lead_api()},
@@ -207,8 +214,8 @@ def url_of(world, name, arguments, **others):
     return reverse(name, args=[ids[argument] for argument in arguments])
 
 
-def browser_of(user):
-    client = Client()
+def browser_of(user, **options):
+    client = Client(**options)
     if user:
         client.force_login(user)
     return client
@@ -222,6 +229,7 @@ def status(client, method, url):
         transaction.set_rollback(True)
         response.getvalue()
     client.cookies = cookies
+    assert "default-src 'self';" in response["Content-Security-Policy"], url
     return response.status_code
 
 
@@ -258,8 +266,26 @@ def test_a_lead_cannot_reach_other_peoples_objects_through_their_own_project(wor
     assert {route: got for route, got in found.items() if got != 404} == {}
 
 
-def test_a_session_cannot_write_without_its_csrf_token(lead):
-    client = Client(enforce_csrf_checks=True)
-    client.force_login(lead)
-    assert client.post("/api/projects/", {"name": "forged"}).status_code == 403
-    assert "That form has expired" in client.post("/logout/").text
+def test_metrics_open_to_their_own_token_and_to_no_role(world, settings):
+    settings.METRICS_TOKEN = "for-prometheus"
+    url = reverse("metrics")
+    clients = [*map(browser_of, world.users.values()), script_of(world.users["lead"])]
+    assert {client.get(url).status_code for client in clients} == {401}
+    assert Client().get(url, headers={"Authorization": "Bearer for-prometheus"}).status_code == 200
+
+
+def test_a_paused_worker_is_told_so_and_gets_no_task_at_that_stage(world):
+    url = url_of(world, "api-work", ["project_id"])
+    reply = browser_of(world.users["paused worker"]).post(url, {"stage": "verify"}, "application/json").json()
+    assert (reply["tasks"], reply["idle"]["reason"]) == ([], "barred")
+
+
+def test_no_route_lets_a_session_write_without_its_csrf_token(world):
+    browser = browser_of(world.users["lead"], enforce_csrf_checks=True)
+    found = {
+        (name, method): status(browser, method, url_of(world, name, arguments))
+        for name, _, arguments in routes()
+        for method in set(TABLE[name]) - {"GET"}
+    }
+    assert {route: got for route, got in found.items() if got != 403} == {}
+    assert "That form has expired" in browser.post("/logout/").text

@@ -85,6 +85,13 @@ def test_guessing_across_names_is_stopped(lead, monkeypatch):
     assert [submit("/login/", name, "wrong").status_code for name in "abc"] == [200, 200, 429]
 
 
+def test_an_ipv6_network_counts_as_one_address(lead, monkeypatch):
+    monkeypatch.setattr(accounts, "FAILURES_PER_NAME", 1)
+    addresses = ("2001:db8::1", "2001:db8::2", "2001:db8:0:1::1", "::ffff:192.0.2.1", "::ffff:192.0.2.2")
+    statuses = [submit("/login/", "Lead", "wrong", REMOTE_ADDR=each).status_code for each in addresses]
+    assert statuses == [200, 429, 200, 200, 200]
+
+
 def test_an_invited_worker_lands_on_the_project(api, project, client):
     page = submit(invite(api, project)["url"], "Zoë Brandt", client=client, follow=True)
     assert "Start working" in page.text

@@ -17,7 +17,16 @@ from pipeline.scoring import Task
 from tests.frontend.samples import flag_a_mask, trusted_file
 from tests.pipeline.cast import Cast, Person
 
-ROLES = ("anonymous", "worker", "removed worker", "participant", "other worker", "other lead", "lead")
+ROLES = (
+    "anonymous",
+    "worker",
+    "paused worker",
+    "removed worker",
+    "participant",
+    "other worker",
+    "other lead",
+    "lead",
+)
 
 
 def build(lead, folder):
@@ -46,7 +55,16 @@ def build(lead, folder):
         place=1, mask=mask, image=image, category="dog", segmentation=mask.segmentation
     )
     failed = mask.instance.pair.instances.create(x=5, y=5, status="failed")
-    users = (None, worker.user, removed.user, participant, theirs.people[0].user, other_lead, lead)
+    users = (
+        None,
+        worker.user,
+        paused.user,
+        removed.user,
+        participant,
+        theirs.people[0].user,
+        other_lead,
+        lead,
+    )
     return SimpleNamespace(
         users=dict(zip(ROLES, users, strict=True)),
         other_project=theirs.project,
