@@ -2,7 +2,6 @@ import re
 from datetime import timedelta
 from io import BytesIO
 
-import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.urls import reverse
@@ -28,7 +27,9 @@ from tests.pipeline.cast import Cast
 def backed_up(path):
     back_up(path)
     each = archive.entries(path, "")
-    return b"".join(archive.inflate(file) if name.endswith(".gz") else file.read() for name, file in each).lower()
+    return b"".join(
+        archive.inflate(file) if name.endswith(".gz") else file.read() for name, file in each
+    ).lower()
 
 
 def paid_cast():
