@@ -1,6 +1,7 @@
 """Moving models to and from hand-written SQL, at a fraction of the cost of compiling a queryset."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,7 +17,27 @@ Conversion = Callable[[Any], Any]
 
 # Longer lists come in too many sizes to be worth keeping a plan for each.
 MOST_PREPARED_PARAMETERS = 60
-_PREPARED = WeakKeyDictionary[Any, dict[str, str]]()
+# A plan made while a table was tiny scans all of it. So plans are dropped after this many runs at first, and
+# then ever less often.
+FIRST_REPLAN, RAREST_REPLAN = 200, 10_000
+
+
+@dataclass
+class _Plans:
+    """What one connection has prepared."""
+
+    calls: dict[str, str]
+    runs: int = 0
+    replan_at: int = FIRST_REPLAN
+
+    def are_stale(self) -> bool:
+        self.runs += 1
+        if stale := self.runs >= self.replan_at:
+            self.replan_at += min(self.runs, RAREST_REPLAN)
+        return stale
+
+
+_PLANS = WeakKeyDictionary[Any, _Plans]()
 
 
 def database() -> BaseDatabaseWrapper:
@@ -34,21 +55,24 @@ def run(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     pooled = connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS")
     with connection.cursor() as cursor:
         if on_postgresql() and not pooled and 0 < len(parameters) <= MOST_PREPARED_PARAMETERS:
-            statement = _prepared(statement, len(parameters), cursor)
-        cursor.execute(statement, parameters)
+            _run_prepared(statement, parameters, cursor)
+        else:
+            cursor.execute(statement, parameters)
         return list(cursor.fetchall())
 
 
-def _prepared(statement: str, parameters: int, cursor: CursorWrapper) -> str:
-    """A statement that runs this one's stored plan. Planning takes PostgreSQL longer than running."""
-    known = _PREPARED.setdefault(cursor.db.connection, {})
-    if not known:
-        cursor.execute("SET plan_cache_mode = force_generic_plan")
-    if statement not in known:
-        name = f"crowdmask_{len(known)}"
-        cursor.execute(f"PREPARE {name} AS {statement % tuple(f'${n + 1}' for n in range(parameters))}")
-        known[statement] = f"EXECUTE {name} ({', '.join(['%s'] * parameters)})"
-    return known[statement]
+def _run_prepared(statement: str, parameters: Sequence[Any], cursor: CursorWrapper) -> None:
+    """Run this statement's stored plan. Planning takes PostgreSQL longer than running."""
+    plans = _PLANS.get(cursor.db.connection)
+    if plans is None:
+        # A plan that only looks costly would otherwise be compiled on every run.
+        cursor.execute("SET plan_cache_mode = force_generic_plan; SET jit = off")
+        plans = _PLANS[cursor.db.connection] = _Plans({})
+    if statement not in plans.calls:
+        name, numbered = f"crowdmask_{len(plans.calls)}", (f"${n + 1}" for n in range(len(parameters)))
+        cursor.execute(f"PREPARE {name} AS {statement % tuple(numbered)}")
+        plans.calls[statement] = f"EXECUTE {name} ({', '.join(['%s'] * len(parameters))})"
+    cursor.execute(("DISCARD PLANS; " if plans.are_stale() else "") + plans.calls[statement], parameters)
 
 
 def columns(tables: Mapping[str, type[Model]]) -> str:

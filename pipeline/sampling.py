@@ -8,19 +8,25 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
+from django.utils import timezone
 
 from annotation.models import Category, Instance, Negative, Pair, Sheet
 from pipeline import jobs
 from pipeline.models import Job, Project, Question
 from pipeline.models.pay import Terms
 
-SAMPLE = "sample"
+SAMPLE, TOP_UP = "sample", "top_up"
 SHARE_OF_IMAGES = 0.01
 # Per category. More are drawn as these settle.
 MOST_OPEN_NEGATIVES = 200
+# Sampling counts every pair and negative. Past this many searched images, a few more hardly change what it
+# finds, so while there is other work it runs only this often.
+MANY_IMAGES, RECOUNT_EVERY = 2000, timedelta(minutes=5)
 
 
 def spotted_there() -> Exists:
@@ -49,15 +55,38 @@ def positive_rate(cap: int, kept: int, spotted: int, searched: int, images: int)
 
 
 def sample_soon(project: Project) -> None:
+    """After a change to the rules, the vocabulary or the budget, or work that was taken back."""
     if "negative" in project.stage_names:
         jobs.schedule(project, SAMPLE)
+
+
+def top_up_soon(project: Project) -> None:
+    """After ordinary progress: a finished image, or a settled negative."""
+    if "negative" in project.stage_names:
+        jobs.schedule(project, TOP_UP)
+
+
+@jobs.handles(TOP_UP, routine=True)
+def top_up(job: Job) -> dict[str, Any]:
+    project = job.project
+    at_work = project.questions.filter(state=Question.State.OPEN).exists() or project.waiting_sheets.exists()
+    if not at_work or _searched(project)[:MANY_IMAGES].count() < MANY_IMAGES:
+        sample_soon(project)
+    elif not project.jobs.filter(kind=SAMPLE, state=Job.State.DUE).exists():
+        project.jobs.create(kind=SAMPLE, run_after=timezone.now() + RECOUNT_EVERY)
+    return {}
+
+
+def _searched(project: Project) -> QuerySet[Sheet]:
+    return project.sheets.filter(status__in=[Sheet.Status.OUTLINING, Sheet.Status.FINISHED])
 
 
 @jobs.handles(SAMPLE, routine=True)
 def sample(job: Job) -> dict[str, Any]:
     project = job.project
-    images = project.sheets.count()
-    searched = project.sheets.filter(status__in=[Sheet.Status.OUTLINING, Sheet.Status.FINISHED])
+    # This run serves the one that was put off.
+    project.jobs.filter(kind=SAMPLE, state=Job.State.DUE, run_after__gt=timezone.now()).delete()
+    images, searched = project.sheets.count(), _searched(project)
     _set_positive_rates(project, searched.count(), images)
     questions = _affordable(project, list(_negative_questions(project, searched, images)))
     Question.objects.bulk_create(questions, batch_size=1000, ignore_conflicts=True)
@@ -122,10 +151,12 @@ def _draw(project: Project, category: Category, searched: QuerySet[Sheet], count
     if count <= 0:
         return []
     asked = Question.objects.filter(sheet=OuterRef("pk"), stage="negative", category=category)
+    # A value is looked up sheet by sheet. Given NOT EXISTS, PostgreSQL may read every question instead.
+    earlier = Subquery(asked.filter(Q(key=str(category.id)) | Q(outcome="present")).values("id")[:1])
     candidates = searched.filter(
         ~Exists(Pair.objects.filter(sheet=OuterRef("pk"), category=category)),
         ~Exists(Negative.objects.filter(sheet=OuterRef("pk"), category=category)),
-        ~Exists(asked.filter(Q(key=str(category.id)) | Q(outcome="present"))),
+        IsNull(earlier, True),
         searched_through__gte=category.number,
         imported="",
     ).exclude(image__file="")

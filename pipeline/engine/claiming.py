@@ -19,9 +19,9 @@ from pipeline.stages.base import AnyStage
 # Later stages first, because they finish images. Last, those that no image waits for.
 STAGE_ORDER = [*reversed(HOLDING_STAGES), *(name for name in STAGES if name not in HOLDING_STAGES)]
 
-# A cursor trails the worker by this many sheets, and is forgotten after a while to come round for reopened
-# work.
-CURSOR_LAG = 100
+# A cursor trails the worker by at least this many sheets, and is forgotten after a while to come round for
+# reopened work.
+CURSOR_LAG = 16
 CURSOR_SECONDS = 300
 # Of slow tasks, a worker who asks for a gallery gets only one to do and one to fetch ahead.
 MOST_SLOW_TASKS = 2
@@ -140,7 +140,7 @@ def _cursor(member: Member, stage: str) -> int:
 
 def _move_cursor(member: Member, stage: str, sheet_id: int) -> None:
     cursor = _cursor(member, stage)
-    if sheet_id - cursor >= 2 * CURSOR_LAG:
+    if sheet_id - cursor >= 4 * CURSOR_LAG:
         good_until = member.cursors[stage][1] if cursor else time.time() + CURSOR_SECONDS
         member.cursors[stage] = (sheet_id - CURSOR_LAG, good_until)
         member.save(update_fields=["cursors"])

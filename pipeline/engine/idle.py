@@ -6,7 +6,7 @@ from pipeline.engine.starting import is_ready
 from pipeline.models import Job, Member, Question
 from pipeline.pay.budget import outlook
 from pipeline.quality.routes import pause_reason
-from pipeline.sampling import SAMPLE, sample_soon
+from pipeline.sampling import SAMPLE, TOP_UP, sample_soon
 from pipeline.stages import first_stage, workflow_of
 
 OUT_OF_BUDGET = (
@@ -83,7 +83,7 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
                 return Idle("paused", OUT_OF_BUDGET)
         if (
             project.jobs.filter(
-                kind__in=[SAMPLE, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]
+                kind__in=[SAMPLE, TOP_UP, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]
             ).exists()
             or unstarted
         ):

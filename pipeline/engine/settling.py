@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.models import Category, Sheet
 from pipeline import jobs, sql
 from pipeline.models import Project, Question
-from pipeline.sampling import sample_soon
+from pipeline.sampling import top_up_soon
 from pipeline.stages import HOLDING_STAGES, STAGES, first_stage, stages_of
 from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
 
@@ -134,6 +134,6 @@ def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
         unchanged = [status] if status == Sheet.Status.SPOTTING else [status, Sheet.Status.WAITING]
         sheets.exclude(status__in=unchanged).update(status=status)
     if finished := [id for id, status in statuses.items() if status == Sheet.Status.FINISHED]:
-        sample_soon(project)
+        top_up_soon(project)
         if project.authoring:
             jobs.schedule(project, "promote", sheets=finished, by_lead=True)

@@ -12,6 +12,9 @@ from pipeline.pay.budget import outlook
 from pipeline.stages import HOLDING_STAGES, first_stage
 from pipeline.stages.pairs import advance
 
+# A worker waits while they start, however large the crew is.
+MOST_AT_ONCE = 32
+
 
 def is_ready(project: Project) -> bool:
     return not first_stage(project).needs_vocabulary or project.categories.exists()
@@ -36,7 +39,7 @@ def start_images(project: Project) -> int:
     in_progress = sheets.filter(
         Exists(open_question), status__in=[Sheet.Status.SPOTTING, Sheet.Status.OUTLINING]
     )
-    room = min(crew, crew * project.rules.images_per_worker - in_progress.count())
+    room = min(crew, MOST_AT_ONCE, crew * project.rules.images_per_worker - in_progress.count())
     if room > 0 and (budget := outlook(project)):
         room = budget.images(room)
     if room <= 0:

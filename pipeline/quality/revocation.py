@@ -1,7 +1,7 @@
 """Withdrawing all of a worker's answers, and deciding again whatever rested on them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ from pipeline.sampling import sample_soon
 from pipeline.screening import withdraw_questions
 from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage, Decision, Vote
+from pipeline.stages.segment import Outline, SegmentAnswer
 from pipeline.stages.votes import votes_on
 
 REVOKE = "revoke"
@@ -62,20 +63,18 @@ def preview(member: Member) -> Effect:
     """What revoking would do. It changes nothing."""
     counts: dict[str, Counter[str]] = {name: Counter() for name in STAGES}
     images, masks = set(), 0
-    for batch in in_batches(_counted(member).values_list("question__sheet", flat=True)):
+    for _, question_ids in _batches(member):
+        answered, outlines = Question.objects.filter(id__in=question_ids), []
         for stage in workflow_of(member.project):
-            affected = _affected(member, stage, member.project.questions.filter(sheet__in=batch))
+            affected = _affected(member, stage, answered)
             counts[stage.name].update(
                 answers=len(affected.revoked),
                 kept=len(affected.kept + affected.overruled),
                 reopened=len(affected.reopened),
             )
             images |= {question.sheet_id for question in affected.reopened}
-        drawn = member.project.questions.filter(
-            sheet__in=batch,
-            stage="segment",
-            answers__in=_counted(member).filter(content__result__kind="outline"),
-        )
+            outlines += [each.id for each, answer in affected.revoked if _is_outline(answer)]
+        drawn = Question.objects.filter(id__in=outlines)
         masks += (
             drawn.exclude(RULED)
             .filter(instance__masks__status=Mask.Status.ACCEPTED, instance__masks__round=F("round"))
@@ -105,9 +104,9 @@ def withdraw_answers(job: Job) -> dict[str, Any]:
     """An image at a time is made whole again, so the job can be killed and resumed."""
     member = job.project.members.get(id=job.arguments["member"])
     effect = preview(member)
-    for batch in in_batches(_counted(member).values_list("question__sheet", flat=True)):
+    for sheet_ids, question_ids in _batches(member):
         with transaction.atomic():
-            _withdraw_on(job.project, member, lock_sheets(batch))
+            _withdraw_on(job.project, member, lock_sheets(sheet_ids), question_ids)
     member.answers.update(revoked=True)
     sample_soon(job.project)
     return dict(msgspec.to_builtins(effect))
@@ -117,11 +116,26 @@ def _counted(member: Member) -> QuerySet[Answer]:
     return member.answers.filter(counted=True)
 
 
+def _is_outline(answer: object) -> bool:
+    return isinstance(answer, SegmentAnswer) and isinstance(answer.result, Outline)
+
+
+def _batches(member: Member) -> Iterator[tuple[list[int], list[int]]]:
+    """A few sheets at a time, with the questions on them where the member's answer counts."""
+    by_sheet = defaultdict(list)
+    for sheet_id, question_id in _counted(member).values_list("question__sheet", "question"):
+        by_sheet[sheet_id].append(question_id)
+    for batch in in_batches(by_sheet):
+        yield batch, [id for sheet_id in batch for id in by_sheet[sheet_id]]
+
+
 def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Affected:
-    answered = among.filter(stage=stage.name, answers__member=member, answers__counted=True)
-    questions = list(answered.select_related("sheet__image", "category").order_by("id"))
-    votes = votes_on(stage, questions)
-    ruled = set(answered.filter(RULED).values_list("id", flat=True))
+    candidates = list(among.filter(stage=stage.name).order_by("id"))
+    votes = votes_on(stage, candidates)
+    # Another run of the job may have dealt with some since they were listed.
+    questions = [each for each in candidates if any(vote.member_id == member.id for vote in votes[each.id])]
+    of_objects = Question.objects.filter(id__in=[each.id for each in questions if each.instance_id])
+    ruled = set(of_objects.filter(RULED).values_list("id", flat=True))
     affected = Affected(stage, questions, {}, [], [], [])
     for question in questions:
         affected.votes[question.id] = [vote for vote in votes[question.id] if vote.member_id != member.id]
@@ -138,8 +152,9 @@ def _affected(member: Member, stage: AnyStage, among: QuerySet[Question]) -> Aff
     return affected
 
 
-def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet]) -> None:
-    locked = project.questions.filter(sheet__in=sheets).select_for_update(of=("self",), no_key=True)
+def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet], question_ids: list[int]) -> None:
+    answered = Question.objects.filter(id__in=question_ids).select_related("sheet__image", "category")
+    locked = answered.select_for_update(of=("self",), no_key=True)
     reopened = set()
     # Latest stage first: what was built on an answer is taken down before the answer is.
     for stage in reversed(workflow_of(project)):
@@ -183,6 +198,7 @@ def _retract_reviews(project: Project, judges: tuple[str, str], questions: Seque
     """Verdicts that no longer stand no longer count for or against whoever drew."""
     judged, accepted = judges
     book = Book(project)
+    book.load((question.author_id for question in questions if question.author_id), judged)
     for question in questions:
         if question.author_id and not (question.decision or {}).get("gave_up"):
             book.tally(question.author_id, judged).retract_review(question.outcome == accepted)

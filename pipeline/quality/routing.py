@@ -1,11 +1,12 @@
 """Celery's work on standings: take in new evidence, judge each worker again, and publish their routes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from pipeline import jobs, sql
@@ -55,20 +56,29 @@ def route(job: Job) -> dict[str, Any]:
 
 
 class Book:
-    """A project's standings, locked, with their tallies open for changes."""
+    """The standings that new evidence touches, locked, with their tallies open for changes."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         # One book at a time, or two could each begin a worker's first standing.
         project.replicas.select_for_update(no_key=True).get(exported=True)
-        standings = Standing.objects.filter(member__project=project).order_by("id")
-        locked = standings.select_for_update(of=("self",), no_key=True)
-        self.standings = {(each.member_id, each.stage): each for each in locked}
+        self.standings: dict[Who, Standing] = {}
         self.tallies: dict[Who, Tally] = {}
+        self._loaded: set[Who] = set()
+
+    def load(self, member_ids: Iterable[int], stage: str) -> None:
+        """`tally` does this for one member. Doing it ahead takes one statement for them all."""
+        if new := {id for id in member_ids if (id, stage) not in self._loaded}:
+            self._loaded |= {(id, stage) for id in new}
+            stored = Standing.objects.filter(member__in=new, stage=stage).order_by("id")
+            self.standings |= {
+                (each.member_id, stage): each for each in stored.select_for_update(no_key=True)
+            }
 
     def tally(self, member_id: int, stage: str) -> Tally:
         who = (member_id, stage)
         if who not in self.tallies:
+            self.load([member_id], stage)
             standing = self.standings.setdefault(who, Standing(member_id=member_id, stage=stage))
             self.tallies[who] = msgspec.convert(standing.tally, Tally)
         return self.tallies[who]
@@ -113,9 +123,12 @@ class Book:
         )
 
     def _pool(self, stage: str) -> Pool:
-        working = (who for who, each in self.standings.items() if who[1] == stage and not each.pause_reason)
+        opened = {id: tally for (id, name), tally in self.tallies.items() if name == stage}
+        others = Standing.objects.filter(member__project=self.project, stage=stage, pause_reason="")
+        stored = others.exclude(member__in=opened).order_by("id").values_list(Cast("tally", TextField()))
         return Pool.of(
-            [self.tallies.get(who) or msgspec.convert(self.standings[who].tally, Tally) for who in working]
+            [msgspec.json.decode(text, type=Tally) for (text,) in stored]
+            + [tally for id, tally in opened.items() if not self.standings[id, stage].pause_reason]
         )
 
 
@@ -168,6 +181,8 @@ def _tally_gold(book: Book) -> int:
             "answer__content",
         )[:AT_ONCE]
     )
+    for stage in {row[3] for row in rows}:
+        book.load((row[1] for row in rows if row[3] == stage), stage)
     reliable = []
     for _, member_id, question_id, stage, easy, right, seconds, content in rows:
         tally = book.tally(member_id, stage)
@@ -216,6 +231,9 @@ def count_as_accepted(project: Project, verdicts: QuerySet[Question]) -> None:
 
 def _tally_votes(book: Book, stage: AnyStage, questions: list[Question]) -> None:
     votes = votes_on(stage, questions)
+    book.load((vote.member_id for each in votes.values() for vote in each), stage.name)
+    if stage.judges:
+        book.load((question.author_id for question in questions if question.author_id), stage.judges[0])
     for question in questions:
         chance = chance_easy([vote.weight for vote in votes[question.id]])
         for vote in votes[question.id]:

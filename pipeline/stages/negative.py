@@ -12,7 +12,7 @@ from annotation.models import Negative
 from pipeline import sql
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
-from pipeline.sampling import sample_soon
+from pipeline.sampling import top_up_soon
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.messages import Message, Point, check_inside
@@ -66,7 +66,7 @@ class RulingOut(Stage[NegativeView, NegativeAnswer]):
         # Sampling takes no locks, so it may have asked just as somebody spotted the category.
         spotted = pairs_on(sheet_id for sheet_id, _ in absent)
         sql.save([Negative(sheet_id=key[0], category_id=key[1]) for key in absent if key not in spotted])
-        sample_soon(project)
+        top_up_soon(project)
         if not project.rules.follow_finds:
             return []
         present = [

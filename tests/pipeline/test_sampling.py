@@ -1,3 +1,6 @@
+from django.utils import timezone
+
+from pipeline import jobs, sampling
 from pipeline.categories import order_pass
 from pipeline.projects import configure
 from tests.pipeline.cast import LEFT
@@ -61,3 +64,17 @@ def test_a_spot_withdraws_a_negative_at_once(cast):
     for _ in crowd.scenes:
         crowd.people[0].answers("spot", crowd.spots(dog=LEFT))
     assert crowd.negatives() == set()
+
+
+def test_a_large_project_puts_off_recounting_while_there_is_work_but_not_at_the_end(cast, monkeypatch):
+    monkeypatch.setattr(sampling, "MANY_IMAGES", 1)
+    crowd = cast("solo", scenes=ONE_DOG[:4], negative_target=2)
+    project = crowd.project
+    project.sheets.filter(id=project.sheets.latest("id").id).update(status="finished")
+    for _ in range(2):
+        sampling.top_up_soon(project)
+        jobs.run_due(project)
+    assert [job.run_after > timezone.now() for job in project.jobs.filter(kind="sample")] == [True]
+
+    assert len(crowd.work().negatives()) == 2
+    assert crowd.people[0].idle() == "done"
