@@ -186,7 +186,7 @@ TABLE = {
     "api-report": {"GET": lead_api(), "POST": lead_api(202)},
     "api-report-file": {"GET": lead_api()},
     "api-received": {"POST": lead_api(400)},
-    "api-member-anonymise": {"POST": lead_api(400)},
+    "api-member-anonymise": {"POST": lead_api()},
     "api-project-delete": {"POST": lead_api(400)},
     "api-preview": {"GET": lead_api(), "POST": lead_api()},
     "api-preview-propose": {"POST": lead_api(400)},
