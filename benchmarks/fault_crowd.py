@@ -90,7 +90,7 @@ class Crowd:
     def _call(self, token: str, path: str, request: WorkRequest | None = None) -> bytes | None:
         """Repeats the request until the server takes it, or turns it down for good, which gives None."""
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        body = request and msgspec.json.encode(request)
+        body = msgspec.json.encode(request) if request else None
         while not self.dismissed:
             try:
                 with closing(HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:

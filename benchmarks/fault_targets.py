@@ -4,6 +4,7 @@ import os
 import secrets
 import signal
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -62,16 +63,31 @@ class Target:
             self.kill()
 
 
+class ForgetfulPostgres(Target):
+    """With `synchronous_commit` off, one process writes commits down later. Here it falls behind."""
+
+    def kill(self, await_moment: Callable[[], object] = lambda: None) -> None:
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if "walwriter" in " ".join(child.cmdline()):
+                    child.suspend()
+        time.sleep(3)
+        super().kill(await_moment)
+
+
 def _kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
 
 
-def production(stack: ExitStack, folder: Path, port: int, **settings: str) -> dict[str, Target]:
+def production(stack: ExitStack, folder: Path, port: int, unsafe_commits: bool) -> dict[str, Target]:
     cluster = Path(stack.enter_context(TemporaryDirectory(prefix="crowdmask-postgres-")))
-    database, command, options = services.prepare_postgres(cluster, fsync="on", **settings)
-    postgres = Target(stack, command, folder / "postgres.log", services.POSTGRES_READY, **options)
+    database, command, options = services.prepare_postgres(
+        cluster, fsync="on", synchronous_commit="off" if unsafe_commits else "on"
+    )
+    kind = ForgetfulPostgres if unsafe_commits else Target
+    postgres = kind(stack, command, folder / "postgres.log", services.POSTGRES_READY, **options)
     redis_port = services.free_port()
     redis = Target(
         stack, services.redis_command(redis_port, folder), folder / "redis.log", services.REDIS_READY

@@ -17,8 +17,6 @@ from benchmarks import fault_targets, services
 from crowdmask.cli.common import AsJson, report
 
 MODES = ("production", "embedded")
-# PostgreSQL then acknowledges a commit seconds before it writes it.
-UNSAFE_COMMITS = {"synchronous_commit": "off", "wal_writer_delay": "10s"}
 
 
 def faults(
@@ -73,9 +71,7 @@ def _try(mode: str, rounds: int, seed: int, unsafe_commits: bool, logs: Path | N
         if mode == "embedded":
             targets = fault_targets.embedded(stack, folder, port)
         else:
-            targets = fault_targets.production(
-                stack, folder, port, **UNSAFE_COMMITS if unsafe_commits else {}
-            )
+            targets = fault_targets.production(stack, folder, port, unsafe_commits)
         from benchmarks.fault_trial import Trial
 
         return Trial(port, seed).run(targets, rounds)

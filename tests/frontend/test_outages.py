@@ -17,6 +17,7 @@ from django.test import Client
 from django.utils import timezone
 from PIL import Image
 
+from annotation.duplicates.groups import screen
 from annotation.images import Source, add_images
 from benchmarks.services import free_port
 from pipeline import jobs, releases, scratch
@@ -50,14 +51,20 @@ def absent_bucket(settings):
     options = {"endpoint_url": f"http://127.0.0.1:{free_port()}", "access_key": "a", "secret_key": "b"}
     bucket = {"BACKEND": "crowdmask.s3.Bucket", "OPTIONS": {"bucket_name": "photos", **options}}
     settings.STORAGES = before | {"default": bucket}
-    yield 503, Outage.STORAGE.value
-    settings.STORAGES = before
+    try:
+        yield 503, Outage.STORAGE.value
+    finally:
+        settings.STORAGES = before
+
+
+@pytest.fixture(autouse=True)
+def direct_and_hasty(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
 
 
 @pytest.fixture(params=[full_disk, absent_bucket])
-def outage(request, settings, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
+def outage(request, settings):
     return partial(request.param, settings)
 
 
@@ -109,10 +116,7 @@ def test_exports_and_releases_say_why_they_wait_and_then_finish(api, client, lea
         assert photo in map(archive.read, archive.namelist())
 
 
-def test_a_release_that_a_command_waits_for_fails_with_the_cause_and_uses_no_number(
-    db, settings, monkeypatch
-):
-    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
+def test_a_release_that_a_command_waits_for_fails_with_the_cause_and_uses_no_number(db, settings):
     crew = Cast("solo")
     crew.work()
     job = releases.start(crew.project, formats=["coco"], screen=False)
@@ -124,6 +128,13 @@ def test_a_release_that_a_command_waits_for_fails_with_the_cause_and_uses_no_num
     releases.start(crew.project, formats=["coco"], screen=False)
     jobs.run_due()
     assert [release.number for release in crew.project.releases.all()] == [1]
+
+
+def test_screening_does_not_take_absent_storage_for_unreadable_photos(db, settings):
+    project = Cast("solo").project
+    with absent_bucket(settings), pytest.raises(ConnectionError):
+        screen(project)
+    assert screen(project)["new"] == 1
 
 
 @pytest.mark.parametrize("path", ["/", "/api/ping/"])
