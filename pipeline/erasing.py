@@ -83,7 +83,7 @@ def _steps(project: Project) -> Iterator[None]:
 
 def _purge(rows: QuerySet[Any]) -> Iterator[None]:
     """Django's own cascade would hold every row in memory, and in one transaction."""
-    table = rows.model
+    table: Table = rows.model
     while ids := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
         for relation in _dependants(table):
             if relation.on_delete is models.SET_NULL:

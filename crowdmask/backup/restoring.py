@@ -73,7 +73,7 @@ def _tables_of(header: Header) -> dict[str, Table]:
     loader = MigrationExecutor(connection).loader
     if not set(header.migrations) <= set(loader.graph.nodes):
         raise InputError(archive.NEWER)
-    tables = rows.tables_of(loader.project_state(header.migrations).apps)  # type: ignore[arg-type]
+    tables = rows.tables_of(loader.project_state(header.migrations).apps)
     if {name: sorted(rows.fields_of(table)) for name, table in tables.items()} != {
         name: sorted(columns) for name, columns in header.columns.items()
     }:
@@ -103,7 +103,7 @@ def _migrate_to(wanted: set[tuple[str, str]]) -> None:
     if applied - wanted:
         # The tables are empty, and not every migration can be run backwards.
         with connection.schema_editor() as editor:
-            for table in executor.loader.project_state(list(applied)).apps.get_models():  # type: ignore[arg-type]
+            for table in executor.loader.project_state(list(applied)).apps.get_models():
                 editor.delete_model(table)
             executor.recorder.flush()
         executor = MigrationExecutor(connection)
