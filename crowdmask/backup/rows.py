@@ -66,7 +66,7 @@ def load(table: Table, columns: list[str], lines: bytes) -> int:
     by_column = fields_of(table)
     fields = [by_column[column] for column in columns]
     types = [TYPES.get(getattr(field, "target_field", field).get_internal_type()) for field in fields]
-    row_type = tuple[*(each | None if each else Any for each in types)]  # type: ignore[misc]
+    row_type = tuple[*(each | None if each else Any for each in types)]  # type: ignore[misc, valid-type]
     rows = [list(row) for row in msgspec.json.Decoder(row_type).decode_lines(lines)]
     database = connections[DEFAULT_DB_ALIAS]
     for at, field in enumerate(fields):
