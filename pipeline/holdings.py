@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.core.files.storage import default_storage
 
 from pipeline.models import Project
-from pipeline.transfers import _archive_name, exports
+from pipeline.transfers import archive_name, exports
 
 # Each has a folder for each project, named by its id.
 FOLDERS = ("originals", "renditions", "thumbnails", "tiles", "released", "releases")
@@ -35,7 +35,7 @@ def lasting_files(project: Project) -> Iterator[str]:
 def everything(project: Project) -> Iterator[str]:
     """Every file, and every folder after what it holds."""
     yield from uploads(project)
-    yield from map(_archive_name, exports(project).only("pk", "project"))
+    yield from map(archive_name, exports(project).only("pk", "project"))
     for folder in FOLDERS:
         yield from _within(f"{folder}/{project.pk}", with_folders=True)
 

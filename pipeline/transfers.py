@@ -169,10 +169,10 @@ def exports(project: Project) -> QuerySet[Job]:
 
 
 def open_export(job: Job) -> IO[bytes]:
-    return default_storage.open(_archive_name(job))
+    return default_storage.open(archive_name(job))
 
 
-def _archive_name(job: Job) -> str:
+def archive_name(job: Job) -> str:
     return f"exports/{job.pk}.zip"
 
 
@@ -191,9 +191,9 @@ def _write_export(job: Job) -> dict[str, Any]:
         )
         _zip(folder, archive)
         # A run that was killed may have left part of one.
-        default_storage.delete(_archive_name(job))
-        with deleted_on_error(_archive_name(job)):
-            name = default_storage.save(_archive_name(job), File(archive))
+        default_storage.delete(archive_name(job))
+        with deleted_on_error(archive_name(job)):
+            name = default_storage.save(archive_name(job), File(archive))
     return {"bytes": default_storage.size(name), "manifest": manifest}
 
 
@@ -233,6 +233,6 @@ def _clean_up(cleaning: Job) -> dict[str, Any]:
             job.save(update_fields=["arguments"])
     for job in exports(project)[EXPORTS_KEPT:]:
         if job.state in ENDED:
-            default_storage.delete(_archive_name(job))
+            default_storage.delete(archive_name(job))
             job.delete()
     return {}

@@ -15,7 +15,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--database-only",
         action="store_true",
-        help="Run only the tests that use the test database, and neither a browser nor the model.",
+        help="Run one case of each test that uses the test database, and neither a browser nor the model.",
     )
 
 
@@ -24,10 +24,18 @@ def depends_on_database(item):
     return uses_it and "model" not in item.fixturenames and not item.path.is_relative_to(BROWSER_TESTS)
 
 
+def case_of(item):
+    """A test's cases mostly send the same SQL, so the second database gets the first. It gets every race."""
+    marker = item.get_closest_marker("django_db")
+    races = "transactional_db" in item.fixturenames or (marker and marker.kwargs.get("transaction"))
+    return item.nodeid if races else (item.path, item.originalname)
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
-        config.hook.pytest_deselected(items=[item for item in items if not depends_on_database(item)])
-        items[:] = filter(depends_on_database, items)
+        kept = set({case_of(item): item for item in reversed(items) if depends_on_database(item)}.values())
+        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = [item for item in items if item in kept]
 
 
 def fail_if_skipped(report):
