@@ -52,7 +52,7 @@ def _export(name: str) -> dict[str, Any]:
             "seconds": round(seconds, 1),
             "cpu_seconds": round(sum(os.times()[2:4]) - sum(before[2:4]), 1),
             "peak_mb": round(peak_kb / 1024),
-            "masks": json.loads("".join(manifest))["masks"],
+            "masks": json.loads("".join(manifest))["annotations"],
             "file_mb": round(sum(path.stat().st_size for path in Path(folder).rglob("*.json")) / 2**20),
         }
 

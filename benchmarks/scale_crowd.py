@@ -31,7 +31,7 @@ def human_pace(site: Site, environment: dict[str, str], seconds: float) -> dict[
     for handler in (sample, route):
         handler(Job(project=site.project))
     post_answers(site.project)
-    members = site.project.crew.select_related("user").order_by("id")[:WORKERS]
+    members = site.project.crew.filter(user__is_active=True).select_related("user").order_by("id")[:WORKERS]
     tokens = [create_token(member.user, "benchmark") for member in members]
     with services.crowdmask(environment) as server:
         return asyncio.run(_crowd(site, server.url, tokens, seconds))
