@@ -11,7 +11,7 @@ MODULES := frontend/client/node_modules/.package-lock.json
 CLIENT_SOURCES := $(shell find frontend/client/src -type f ! -name schema.d.ts) frontend/client/vite.config.ts
 
 # Nothing here touches real data, whatever the environment names.
-unexport DATABASE_URL REDIS_URL CROWDMASK_URL DJANGO_SETTINGS_MODULE
+unexport DATABASE_URL REDIS_URL CROWDMASK_URL CROWDMASK_S3_BUCKET DJANGO_SETTINGS_MODULE
 override export CROWDMASK_HOME := $(CURDIR)/.venv/home
 export PATH := $(BIN):$(PATH)
 
@@ -47,7 +47,7 @@ test-client: $(MODULES)
 test-python: tools .venv/installed-assist $(BUILT)
 	"$(BIN)/python" -m tests.run
 
-# Chromium, PostgreSQL and Redis.
+# Chromium, PostgreSQL, Redis, Caddy, SeaweedFS and Docker Compose.
 tools: .venv/installed-dev
 	"$(BIN)/python" -m tests.tools
 

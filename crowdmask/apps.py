@@ -1,6 +1,9 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.core.signals import request_started
+
+from crowdmask.connections import close_if_dropped
 
 
 class CrowdmaskConfig(AppConfig):
@@ -9,3 +12,4 @@ class CrowdmaskConfig(AppConfig):
     def ready(self) -> None:
         # Shared tasks bind to this Celery application. Loading it here keeps it out of `crowdmask --help`.
         import_module("crowdmask.celery")
+        request_started.connect(close_if_dropped)

@@ -6,9 +6,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
 from crowdmask.home import prepare_home, private_file, private_folder, secret_key
+from crowdmask.logs import JsonFormatter, TextFormatter, is_news
+from pipeline.queues import QUEUES, QUICK
 
 HOME = prepare_home()
 SECRET_KEY = os.environ.get("CROWDMASK_SECRET_KEY") or secret_key(HOME)
@@ -30,6 +33,8 @@ INSTALLED_APPS = [
     "frontend",
 ]
 MIDDLEWARE = [
+    "crowdmask.middleware.client_address",
+    "crowdmask.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "crowdmask.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -38,6 +43,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "crowdmask.urls"
 WSGI_APPLICATION = "crowdmask.wsgi.application"
@@ -66,9 +72,20 @@ if PUBLIC_URL:
     public = urlsplit(PUBLIC_URL)
     ALLOWED_HOSTS.append(public.netloc.removesuffix(f":{public.port}"))
     CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc}"]
+    SECURE_SSL_HOST = public.netloc
+
+# How many reverse proxies stand in front. With none, X-Forwarded-For is only the client's word.
+proxies = os.environ.get("CROWDMASK_PROXIES") or "0"
+if not proxies.isdecimal():
+    raise ImproperlyConfigured("CROWDMASK_PROXIES must be a number: 1 behind one reverse proxy.")
+PROXIES = int(proxies)
 
 HTTPS = PUBLIC_URL.startswith("https://")
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+# These ask to force TLS on every subdomain too, which is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
 # Over plain HTTP browsers ignore this header, and log an error about it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if HTTPS else None
@@ -121,12 +138,23 @@ if database.get("ENGINE") == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    # Keepalives find out a server that vanished without hanging up.
+    patience = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 5, "keepalives_count": 3}
+    database["OPTIONS"] = patience | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 
 # Files
 
 MEDIA_ROOT = private_folder(HOME / "files")
+if bucket := os.environ.get("CROWDMASK_S3_BUCKET"):
+    if not os.environ.get("CROWDMASK_SECRET_KEY"):
+        raise ImproperlyConfigured("With S3, set CROWDMASK_SECRET_KEY, to the same for every process.")
+    STORAGES = global_settings.STORAGES | {
+        "default": {
+            "BACKEND": "crowdmask.s3.Bucket",
+            "OPTIONS": {"bucket_name": bucket, "endpoint_url": os.environ.get("CROWDMASK_S3_URL") or None},
+        }
+    }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
@@ -191,7 +219,9 @@ CELERY_TASK_SERIALIZER = "json"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# pipeline/queues.py says which job goes where. A worker that names no queue takes both.
+CELERY_TASK_QUEUES: dict[str, Any] = {name: {"exchange": name, "routing_key": name} for name in QUEUES}
+CELERY_TASK_DEFAULT_QUEUE = QUICK
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     # A sweep that has waited for a busy worker is dropped: the next one does the same.
@@ -202,22 +232,22 @@ CELERY_BEAT_SCHEDULE = {
     }
 }
 
+# Logs and metrics
 
-def _is_news(record: object) -> bool:
-    """A model that is loading or down refuses every click, and its own process says why."""
-    path = getattr(getattr(record, "request", None), "path", "")
-    return not (getattr(record, "status_code", None) == 503 and path.endswith("/assist/"))
-
-
+METRICS_TOKEN = os.environ.get("CROWDMASK_METRICS_TOKEN", "")
+LOG_FORMAT = os.environ.get("CROWDMASK_LOG_FORMAT", "").lower() or "text"
+if LOG_FORMAT not in ("text", "json"):
+    raise ImproperlyConfigured("CROWDMASK_LOG_FORMAT must be text or json.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"text": {"()": TextFormatter}, "json": {"()": JsonFormatter}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR", "filters": [_is_news]},
+        "django.request": {"level": "ERROR", "filters": [is_news]},
+        "crowdmask.requests": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
         # It warns when a stopping worker puts a message back.
         "kombu.transport.virtual.base": {"level": "ERROR"},
     },

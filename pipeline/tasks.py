@@ -11,8 +11,9 @@ from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
 from pipeline.ledger import post_answers
-from pipeline.models import Project, Question
+from pipeline.models import Job, Project, Question
 from pipeline.quality.routing import route_if_due
+from pipeline.queues import SLOW, has_messages, queue_of
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +32,20 @@ def sweep() -> None:
             measure_when_over(project)
         except Exception:
             log.exception("Could not tend the project %s", project.pk)
-    for job_id in jobs.next_jobs():
-        # If every worker is busy the next sweep sends it again, so old messages need not pile up.
-        run_job.apply_async((str(job_id),), expires=60)
+    _send_jobs()
     encode_ahead()
+
+
+def _send_jobs() -> None:
+    ids = jobs.next_jobs()
+    if not ids:
+        return
+    # While the slow workers are busy, each sweep would add the same messages to their queue again.
+    backed_up = has_messages(SLOW)
+    for id, kind in Job.objects.filter(id__in=ids).order_by("created_at").values_list("id", "kind"):
+        queue = queue_of(kind)
+        if not (queue == SLOW and backed_up):
+            run_job.apply_async((str(id),), queue=queue, expires=60)
 
 
 @shared_task

@@ -5,8 +5,9 @@ import os
 import shutil
 import tempfile
 
-for name in ("REDIS_URL", "CROWDMASK_URL", "CROWDMASK_HOSTS", "CROWDMASK_SECRET_KEY"):
-    os.environ.pop(name, None)
+os.environ.pop("REDIS_URL", None)
+for name in ("URL", "HOSTS", "SECRET_KEY", "S3_BUCKET", "PROXIES", "METRICS_TOKEN", "LOG_FORMAT"):
+    os.environ.pop(f"CROWDMASK_{name}", None)
 os.environ["CROWDMASK_ASSIST"] = "off"
 os.environ["CROWDMASK_HOME"] = tempfile.mkdtemp(prefix="crowdmask-test-")
 atexit.register(shutil.rmtree, os.environ["CROWDMASK_HOME"], ignore_errors=True)

@@ -21,6 +21,30 @@ MANAGERS = {
     "dnf": ("install -y", ["chromium", "postgresql-server postgresql-contrib", "redis"]),
     "brew": ("install", ["google-chrome", "postgresql@17", "redis"]),
 }
+# The programs that the deployment's test runs, and their packages on conda-forge.
+FROM_CONDA = {"caddy": "caddy", "docker-compose": "docker-compose", "weed": "seaweedfs"}
+CONDA_FOLDER = Path(__file__).parents[1] / ".venv" / "tools"
+
+
+def find_program(name):
+    return shutil.which(name, path=CONDA_FOLDER / "bin") or shutil.which(name)
+
+
+def missing_from_conda():
+    return [package for program, package in FROM_CONDA.items() if not find_program(program)]
+
+
+def install_from_conda():
+    if (packages := missing_from_conda()) and shutil.which("micromamba"):
+        print(f"The tests need {' and '.join(packages)}. Installing.", flush=True)
+        verb = "install" if (CONDA_FOLDER / "conda-meta").exists() else "create"
+        options = ["--quiet", "--yes", "--override-channels", "--channel", "conda-forge"]
+        subprocess.run(["micromamba", verb, *options, "--prefix", CONDA_FOLDER, *packages])
+    if packages := missing_from_conda():
+        sys.exit(
+            f"The tests need {' and '.join(packages)}. Put what is missing on the PATH, "
+            "or install micromamba so that it can be fetched from conda-forge. Then try again."
+        )
 
 
 def find_chromium():
@@ -79,3 +103,4 @@ def install():
 if __name__ == "__main__":
     install()
     install_wordnet()
+    install_from_conda()

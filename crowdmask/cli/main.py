@@ -19,6 +19,7 @@ from crowdmask.cli import (
     release,
     report,
     serve,
+    services,
     simulate,
     status,
     vocabulary,
@@ -33,6 +34,7 @@ app = typer.Typer(
 COMMANDS: tuple[Callable[..., None], ...] = (
     demo.demo,
     serve.serve,
+    *services.COMMANDS,
     assist.assist,
     projects.create,
     projects.add_images,

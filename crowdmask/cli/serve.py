@@ -10,7 +10,7 @@ def serve(
     port: Port = 8000,
     as_json: AsJson = False,
 ) -> None:
-    """Run the web server and the background worker until Ctrl+C."""
+    """Run the web server and the background workers until Ctrl+C."""
     start()
     from django.conf import settings
 

@@ -1,4 +1,4 @@
-"""Run the web server, the Celery worker and the model together, as `crowdmask serve` does."""
+"""Run the web server, the Celery workers and the model together, as `crowdmask serve` does."""
 
 import os
 import signal
@@ -11,6 +11,7 @@ from django.db import connections
 
 from crowdmask.server.addresses import answers, is_loopback, listen, remember_url, url_of
 from crowdmask.server.children import Child, OptionalChild
+from pipeline.queues import QUEUES
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -35,7 +36,10 @@ def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
         children = [
             *_model(environment),
             Child("web server", "crowdmask.server.web", environment, listener.fileno()),
-            Child("Celery worker", "crowdmask.server.worker", environment),
+            *(
+                Child(f"{queue} Celery worker", "crowdmask.server.worker", environment, arguments=[queue])
+                for queue in QUEUES
+            ),
         ]
         cleanup.callback(_stop, children)
         ready = False

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from annotation.errors import InputError
@@ -22,10 +22,17 @@ logger = logging.getLogger(__name__)
 
 
 class Child:
-    def __init__(self, title: str, module: str, environment: Mapping[str, str], *descriptors: int) -> None:
+    def __init__(
+        self,
+        title: str,
+        module: str,
+        environment: Mapping[str, str],
+        *descriptors: int,
+        arguments: Sequence[str] = (),
+    ) -> None:
         self.title = title
         # With -P, a pipeline.py in the user's folder is not mistaken for ours.
-        self.command = [sys.executable, "-P", "-m", module, *map(str, descriptors)]
+        self.command = [sys.executable, "-P", "-m", module, *map(str, descriptors), *arguments]
         self.environment = environment
         self.descriptors = descriptors
         self.starts: list[float] = []

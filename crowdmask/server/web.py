@@ -9,6 +9,7 @@ from typing import Any
 
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.workers import gthread
 
 from crowdmask.server.children import stop_with_parent
@@ -19,6 +20,15 @@ THREADS = 4
 # Each thread keeps a database connection, and PostgreSQL allows 100 by default.
 MOST_PROCESSES = 16
 STALL_SECONDS = 60
+
+
+class SharedLog(Logger):
+    """Gunicorn's messages go the way of all others: in the chosen format, and without secrets."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
 
 
 class WebServer(BaseApplication):
@@ -37,6 +47,7 @@ class WebServer(BaseApplication):
             "graceful_timeout": 3,
             "control_socket_disable": True,
             "loglevel": "warning",
+            "logger_class": SharedLog,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
@@ -56,9 +67,13 @@ def drop_stalled_clients(descriptor: int) -> None:
             listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL_SECONDS, 0))
 
 
-if __name__ == "__main__":
-    stop_with_parent()
+def serve_web(descriptor: int) -> None:
     # Browsers open connections ahead of need. These should wait in the poller, not each in a thread.
     gthread.DEFAULT_WORKER_DATA_TIMEOUT = 0.01  # type: ignore[misc]
-    drop_stalled_clients(int(sys.argv[1]))
-    WebServer(int(sys.argv[1])).run()
+    drop_stalled_clients(descriptor)
+    WebServer(descriptor).run()
+
+
+if __name__ == "__main__":
+    stop_with_parent()
+    serve_web(int(sys.argv[1]))

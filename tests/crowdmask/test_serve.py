@@ -104,7 +104,7 @@ def test_children_that_die_are_restarted(crowdmask):
         for child in parent.children():
             child.kill()
 
-        wait_until(lambda: not any(map(is_alive, before)) and len(parent.children()) == 2, "new children")
+        wait_until(lambda: not any(map(is_alive, before)) and len(parent.children()) == 3, "new children")
         assert Visitor(server.url).open("/healthz").status == 200
 
 

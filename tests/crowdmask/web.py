@@ -4,14 +4,16 @@ import json
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urljoin
-from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
+from urllib.request import HTTPCookieProcessor, HTTPSHandler, ProxyHandler, Request, build_opener
 
 
 class Visitor:
-    def __init__(self, url):
+    def __init__(self, url, tls=None):
         self.url = url
         self.cookies = CookieJar()
-        self.opener = build_opener(HTTPCookieProcessor(self.cookies), ProxyHandler({}))
+        self.opener = build_opener(
+            HTTPCookieProcessor(self.cookies), ProxyHandler({}), HTTPSHandler(context=tls)
+        )
 
     def open(self, path, body=None, headers=None):
         try:
@@ -21,7 +23,7 @@ class Visitor:
 
     def post(self, path, body, content_type):
         csrf = next(cookie.value for cookie in self.cookies if cookie.name == "csrftoken")
-        return self.open(path, body, {"X-CSRFToken": csrf, "Content-Type": content_type})
+        return self.open(path, body, {"X-CSRFToken": csrf, "Origin": self.url, "Content-Type": content_type})
 
     def sign_in(self, link, name, password="a long password"):
         """Fill in a page that asks for a name and password. Returns whether it let them in."""
