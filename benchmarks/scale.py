@@ -46,7 +46,7 @@ def _export(name: str) -> dict[str, Any]:
         command = [*services.CROWDMASK, "export", name, "--format=lvis", "--no-images", "--json"]
         before = os.times()
         metered = [sys.executable, "-c", METER, *command, "--out", folder]
-        *manifest, meter = subprocess.check_output(metered, text=True).splitlines()
+        *manifest, meter = subprocess.check_output(list(map(str, metered)), text=True).splitlines()
         seconds, peak_kb = map(float, meter.split())
         return {
             "seconds": round(seconds, 1),
