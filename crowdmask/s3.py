@@ -38,7 +38,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
         if mode != "rb":
             raise ValueError("A file in the bucket can only be opened for reading bytes.")
         body = self.bucket.Object(self._normalize_name(name)).get()["Body"]
-        copy = SpooledTemporaryFile(MOST_IN_MEMORY, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        copy = SpooledTemporaryFile(MOST_IN_MEMORY, dir=str(settings.FILE_UPLOAD_TEMP_DIR))  # noqa: SIM115
         shutil.copyfileobj(body, copy)
         copy.seek(0)
         return File(copy, name)

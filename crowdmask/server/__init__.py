@@ -47,6 +47,8 @@ def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
             for child in children:
                 child.keep_running()
             if not ready and (ready := answers(listener, url)):
+                for child in children:
+                    child.never_give_up = not isinstance(child, OptionalChild)
                 remember_url(url)
                 on_ready(url)
                 connections.close_all()

@@ -17,11 +17,15 @@ from annotation.errors import InputError
 
 GRACE_SECONDS = 10
 STARTS_PER_MINUTE = 5
+PAUSE_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
 
 class Child:
+    # Once the server has answered, what stops a child is likely to pass, such as a full disk or no memory.
+    never_give_up = False
+
     def __init__(
         self,
         title: str,
@@ -53,10 +57,12 @@ class Child:
     def keep_running(self) -> None:
         if self.process.poll() is None:
             return
+        if self.never_give_up and time.monotonic() < self.starts[-1] + PAUSE_SECONDS * (len(self.starts) > 1):
+            return
         self.ask_to_stop()
         self.wait()
         self.starts = [start for start in self.starts if start > time.monotonic() - 60]
-        if len(self.starts) >= STARTS_PER_MINUTE:
+        if len(self.starts) >= STARTS_PER_MINUTE and not self.never_give_up:
             raise InputError(f"The {self.title} keeps stopping. Its messages above say why.")
         logger.warning("The %s stopped with status %s. Restarting it.", self.title, self.process.returncode)
         self._start()

@@ -29,9 +29,16 @@ class Question(models.Model):
     sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="questions", db_index=False)
     key = models.CharField(max_length=60)
     category = models.ForeignKey(Category, models.DO_NOTHING, null=True, related_name="+", db_index=False)
-    pair = models.ForeignKey(Pair, models.DO_NOTHING, null=True, related_name="questions", db_index=False)
-    instance = models.ForeignKey(Instance, models.DO_NOTHING, null=True, related_name="+", db_index=False)
-    mask = models.ForeignKey(Mask, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    # These are found through the sheet and have no index, so a constraint would make each delete a scan.
+    pair = models.ForeignKey(
+        Pair, models.DO_NOTHING, null=True, related_name="questions", db_index=False, db_constraint=False
+    )
+    instance = models.ForeignKey(
+        Instance, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    mask = models.ForeignKey(
+        Mask, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
     round = models.PositiveIntegerField(default=1)
 
     # Nobody answers two questions that share a topic. It is the question's own unless a stage says otherwise.

@@ -108,6 +108,16 @@ def test_children_that_die_are_restarted(crowdmask):
         assert Visitor(server.url).open("/healthz").status == 200
 
 
+def test_a_child_of_a_server_that_has_answered_is_never_given_up(monkeypatch):
+    monkeypatch.setattr("crowdmask.server.children.PAUSE_SECONDS", 0)
+    child = Child("web server", "no_such_module", os.environ)
+    child.never_give_up = True
+
+    wait_until(lambda: child.keep_running() or len(child.starts) > 6, "many restarts")
+
+    assert child.process.wait() == 1
+
+
 def test_a_child_that_keeps_dying_is_given_up():
     child = Child("web server", "no_such_module", os.environ)
 

@@ -25,8 +25,6 @@ from pipeline.models import Job
 from pipeline.outages import Outage, outage_behind
 from tests.pipeline.cast import Cast
 
-pytestmark = pytest.mark.urls("tests.frontend.outage_urls")
-
 
 def noise(side=900):
     photo = io.BytesIO()
