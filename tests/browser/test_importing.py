@@ -31,7 +31,6 @@ def test_a_lead_checks_a_file_and_imports_it_without_uploading_again(new_page, t
     expect(page.get_by_label("Refused records").get_by_role("listitem")).to_have_count(200)
     assert not crowd.masks().exists()
     check_accessible(page)
-    page.screenshot(path="/tmp/imp1.png", full_page=True)
     [stored] = transfers.imports(crowd.project).first().arguments["files"]
 
     click(page, "Import file.json")
