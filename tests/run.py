@@ -12,7 +12,11 @@ PYTEST = [sys.executable, "-m", "pytest", "-q"]
 
 def main():
     os.environ.pop("DATABASE_URL", None)
-    with postgres(fsync="off", max_connections="200") as url, TemporaryFile("w+") as log:
+    # Tests roll back, so autovacuum would tell the planner that every table is empty.
+    with (
+        postgres(fsync="off", max_connections="200", autovacuum="off", jit="off") as url,
+        TemporaryFile("w+") as log,
+    ):
         command = [*PYTEST, "--database-only", "-p", "no:cacheprovider"]
         with running(command, env=os.environ | {"DATABASE_URL": url}, stdout=log, stderr=log) as on_postgres:
             print("On SQLite:", flush=True)

@@ -236,9 +236,15 @@ def take_snapshot(dataset: Dataset) -> Iterator[Snapshot]:
         # It will not do inside the caller's transaction, whose writes no other connection can see.
         if not connection.in_atomic_block:
             connection = stack.enter_context(closing(connections.create_connection(DEFAULT_DB_ALIAS)))
-            with connection.cursor() as cursor:
-                cursor.execute(BEGIN[connection.vendor])
-                if connection.vendor == "postgresql":
-                    # Just after a large import the planner expects few rows, and picks quadratic joins.
-                    cursor.execute("SET LOCAL enable_nestloop = off; SET LOCAL cursor_tuple_fraction = 1")
+            _execute(connection, BEGIN[connection.vendor])
+        if connection.vendor == "postgresql":
+            # Just after a large import the planner expects few rows, and picks quadratic joins.
+            _execute(connection, "SET LOCAL enable_nestloop = off; SET LOCAL cursor_tuple_fraction = 1")
         yield Snapshot(dataset.pk, connection, stack)
+        if connection.vendor == "postgresql":
+            _execute(connection, "RESET enable_nestloop")
+
+
+def _execute(connection: BaseDatabaseWrapper, statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
