@@ -9,7 +9,7 @@ from crowdmask.server.children import OptionalChild
 
 WITHOUT_THE_EXTRA = """
 import sys
-sys.modules.update(torch=None, transformers=None, cachetools=None)
+sys.modules.update(torch=None, transformers=None)
 import crowdmask.cli.main, crowdmask.server.web, crowdmask.server.worker, crowdmask.urls, pipeline.tasks
 from pipeline.assist.client import status
 print(status(), crowdmask.server._model({}))

@@ -23,7 +23,8 @@ class Visitor:
 
     def post(self, path, body, content_type):
         csrf = next(cookie.value for cookie in self.cookies if cookie.name == "csrftoken")
-        return self.open(path, body, {"X-CSRFToken": csrf, "Origin": self.url, "Content-Type": content_type})
+        origin = urljoin(self.url, "/").rstrip("/")
+        return self.open(path, body, {"X-CSRFToken": csrf, "Origin": origin, "Content-Type": content_type})
 
     def sign_in(self, link, name, password="a long password"):
         """Fill in a page that asks for a name and password. Returns whether it let them in."""

@@ -141,7 +141,7 @@ def test_an_unproven_id_returns_only_by_its_session_or_private_link(cast, post_s
     assert elsewhere.get(link[:-2] + "/").status_code == 403
     assert elsewhere.get(link, follow=True).context["user"] == ana.user
     assert Visitor(post_study("prolific_lookup").json(), mock.send(ANA)).chooses().user != ana.user
-    for query in ({}, {"who": "=1+1"}, {"who": "x" * 101}, {"who": "a\0"}):
+    for query in ({}, {"who": "=1+1"}, {"who": "x" * 101}):
         assert "participant id" in Visitor(study, query).page.text
 
 

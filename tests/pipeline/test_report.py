@@ -7,7 +7,7 @@ from annotation.layering import store_scenes
 from annotation.scenes import Region
 from pipeline import jobs
 from pipeline import report as reports
-from pipeline.models import Answer, Job
+from pipeline.models import Account, Answer, Hour, Job
 from pipeline.oversight import precision
 from pipeline.report import survey
 from tests.pipeline.cast import HEIGHT, LEFT, RIGHT, WIDTH
@@ -86,5 +86,7 @@ def test_a_release_has_its_report_and_the_audited_precision(cast):
 def test_time_per_region_is_the_time_spent_drawing(cast):
     project = cast("team", scenes=[STACK], workflow="amodal").work().project
     Answer.objects.update(seconds=90)
+    for totals in (Account, Hour):
+        totals.objects.all().delete()
     amodal = reports.make(project).amodal
     assert (amodal.seconds_per_region, amodal.component_layers.mean) == (30, 3)
