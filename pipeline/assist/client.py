@@ -19,7 +19,7 @@ GLANCE_SECONDS = 0.3
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("torch", "transformers", "cachetools")))
+    return all(map(find_spec, ("torch", "transformers")))
 
 
 def authorization() -> str:
