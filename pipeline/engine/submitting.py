@@ -161,6 +161,7 @@ def _take_answers(
     stage.check(project, [(assignment.question, each.answer) for assignment, each in given])
 
     work = [assignment for assignment, _ in given if assignment.purpose == Assignment.Purpose.WORK]
+    any_late = any(assignment.blocks is None for assignment in work)
     questions = share_questions(work + _make_way_for_late(desk, work))
     votes = votes_on(stage, questions)
     route = route_of(member, stage)
@@ -189,6 +190,9 @@ def _take_answers(
         if assignment.purpose == Assignment.Purpose.TRAINING:
             lessons.append(lesson)
     sql.save(answers)
+    if any_late:
+        # The claim that follows must see that their turn has been used.
+        desk.save()
 
     heard = []
     for answer, (assignment, submission) in zip(answers, given, strict=True):

@@ -283,3 +283,13 @@ def test_the_smallest_size_cannot_be_lowered_under_work_that_relied_on_it(cast):
     crowd.work("spot")
     with pytest.raises(InputError, match="cannot be lowered"):
         configure(crowd.project, smallest_object=0)
+
+
+def test_a_late_answer_is_not_followed_by_the_same_question(cast):
+    crowd = cast("paper").work("spot")
+    person = crowd.people[0]
+    task = person.task("mark")
+    crowd.expire_leases()
+    assert (
+        person.send(answers=[Submission(task.assignment, crowd.right_answer(task))], stage="mark").tasks == []
+    )
