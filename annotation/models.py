@@ -124,6 +124,8 @@ class Sheet(models.Model):
     imported = models.CharField(max_length=16, blank=True)
     # The same, if they came as drafts. Their masks are pending, and are asked about once the sheet starts.
     drafted = models.CharField(max_length=16, blank=True, default="", db_default="")
+    # When it was imported, if its file said nothing of a category that was retired then.
+    passed_over_retired_at = models.DateTimeField(null=True)
     # A place in a fixed random order, from 0 to 1, so that samples are one index scan.
     shuffle = models.FloatField()
 

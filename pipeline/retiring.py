@@ -66,7 +66,7 @@ def restore(project: Project, category: Category) -> None:
     held = project.questions.filter(
         state=Question.State.WITHDRAWN, category=category, decision__has_key=BEFORE_RETIRED
     )
-    held_on, missed = set(held.values_list("sheet", flat=True)), _spotted_without(project, retirement)
+    held_on, missed = set(held.values_list("sheet", flat=True)), _searched_without(project, retirement)
     for batch in in_batches(held_on | missed):
         lock_sheets(batch)
         Sheet.objects.filter(id__in=missed.intersection(batch), searched_through__gte=category.number).update(
@@ -79,13 +79,15 @@ def restore(project: Project, category: Category) -> None:
     sample_soon(project)
 
 
-def _spotted_without(project: Project, retirement: Retirement) -> set[int]:
-    """The sheets whose search should have covered the category, and was not over when it was retired."""
+def _searched_without(project: Project, retirement: Retirement) -> set[int]:
+    """The sheets whose search or import should have covered the category, but ended after it was retired."""
     runs = project.questions.filter(
         Q(settled_at__gte=retirement.since) | Q(settled_at=None), stage="spot", gold=None
     ).exclude(state=Question.State.WITHDRAWN, decision__isnull=True)
     number = retirement.category.number
-    return {run.sheet_id for run in runs.only("sheet", "key").iterator() if searched_before(run) < number}
+    spotted = {run.sheet_id for run in runs.only("sheet", "key").iterator() if searched_before(run) < number}
+    imported = project.sheets.filter(passed_over_retired_at__gte=retirement.since)
+    return spotted.union(imported.values_list("id", flat=True))
 
 
 def _resume(project: Project, held: QuerySet[Question], sheet_ids: Collection[int]) -> None:

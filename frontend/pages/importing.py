@@ -12,7 +12,7 @@ USES = {
         "Accepted work",
         "You trust them. They join the dataset as they are, and nobody is asked.",
     ),
-    Use.DRAFTS: ("Drafts", "Workers judge each mask, redraw the bad ones and add what was missed."),
+    Use.DRAFTS: ("Drafts", "Workers judge each one, redraw the bad ones and add what was missed."),
     Use.GOLD: ("Gold", "Known answers that train and measure workers. They stay out of the dataset."),
 }
 
@@ -20,9 +20,8 @@ USES = {
 @lead_page
 def importing(request: HttpRequest, project: Project) -> Context:
     jobs = transfers.imports(project)[:SHOWN]
-    uses = [use for use in Use if use != Use.DRAFTS or project.workflow != "amodal"]
     return {
-        "uses": [(use.value, *USES[use]) for use in uses],
+        "uses": [(use.value, *USES[use]) for use in Use],
         "jobs": [(job, USES[job.arguments["use"]][0]) for job in jobs],
         "busy": any(job.state not in transfers.ENDED for job in jobs),
     }

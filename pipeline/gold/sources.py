@@ -55,18 +55,19 @@ def add_file(
     Photos that the project lacks are taken from `photos`, for gold alone.
     """
     with open_annotations(file) as opened:
-        if (project.workflow == "amodal") != (opened.format == "COCOA"):
-            needed = (
-                "a COCOA file" if project.workflow == "amodal" else "separate objects, as in COCO or LVIS"
-            )
-            raise InputError(
-                f"Gold for this project comes from {needed}, but {opened.name} is {opened.format}."
-            )
+        check_kind(project, opened, "Gold for this project comes")
         check_fit(project, opened)
         add = _add_cocoa if opened.format == "COCOA" else _add_coco
         options = Options(in_dataset=False, dry_run=dry_run, on_progress=on_progress)
         added, matches = add(project, opened, photos_for(project, opened, photos), options)
     return ImportReport(opened.format, Use.GOLD, dry_run, **vars(added)).close(opened, matches)
+
+
+def check_kind(project: Project, file: AnnotationFile, opening: str) -> None:
+    """Workers can be asked only about what their workflow draws: scenes, or separate objects."""
+    if (project.workflow == "amodal") != (file.format == "COCOA"):
+        needed = "a COCOA file" if project.workflow == "amodal" else "separate objects, as in COCO or LVIS"
+        raise InputError(f"{opening} from {needed}, but {file.name} is {file.format}.")
 
 
 def check_fit(project: Project, file: AnnotationFile) -> None:

@@ -18,10 +18,12 @@ from annotation.images.adding import shuffle_of
 from annotation.matching import Matches, Options, match, photos_for
 from annotation.models import LEFT_OUT, Image, Pair, Sheet, lock_dataset
 from annotation.vocabulary import categories_for
-from pipeline.gold.sources import Progress, check_fit
+from pipeline.gold.sources import Progress, check_fit, check_kind
 from pipeline.import_report import ImportReport
 from pipeline.importing.storing import Taken, store, store_drafts
 from pipeline.models import Project, Question
+from pipeline.models.drafts import SceneFromFile
+from pipeline.stages.drafts import SceneRegion, check_scene
 from pipeline.uses import Use
 
 # A batch is one transaction, which workers may have to wait for. Regions are rasterised inside it.
@@ -37,17 +39,15 @@ class Import:
         self._region_names: set[str] = set()
 
     def run(self, photos: Path | None, on_progress: Progress | None) -> ImportReport:
-        if self.as_drafts and (self.project.workflow == "amodal" or self.file.format == "COCOA"):
-            raise InputError(
-                "Drafts are separate objects, for an lvis or salient project. "
-                "Amodal scenes can come in as accepted work or as gold."
-            )
+        if self.as_drafts:
+            check_kind(self.project, self.file, "Drafts for this project come")
         check_fit(self.project, self.file)
         # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
         options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
         self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
         for batch in self._batches(on_progress):
-            self._count_region_names(batch)
+            if not self.as_drafts:
+                self._count_region_names(batch)
             digests = {image: _digest(self.file, content) for image, content in batch.items()}
             taken = self._take_sheets(batch, digests) if self.report.dry_run else self._store(batch, digests)
             self.report.images += len(taken)
@@ -65,7 +65,7 @@ class Import:
         for done, (image, content) in enumerate(
             zip(images.values(), self.file.read_all(records), strict=True), 1
         ):
-            if content.is_usable:
+            if content.is_usable and self._can_be_reviewed(content):
                 batch[image] = content
             objects, regions = objects + len(content.objects), regions + len(content.regions or ())
             if len(batch) >= BATCH_IMAGES or objects >= BATCH_OBJECTS or regions >= BATCH_REGIONS:
@@ -74,6 +74,19 @@ class Import:
             if on_progress:
                 on_progress(done, len(images))
         yield batch
+
+    def _can_be_reviewed(self, content: Content) -> bool:
+        """A draft scene is held to the limits of a drawn one."""
+        image = content.image
+        try:
+            if self.as_drafts and content.regions:
+                check_scene(
+                    [SceneRegion.showing(each) for each in content.regions], image.width, image.height
+                )
+        except InputError as error:
+            self.matches.refused.append(BadRecord("image", image.id, str(error)))
+            return False
+        return True
 
     def _count_region_names(self, batch: dict[Image, Content]) -> None:
         """A file of scenes lists no categories: each region names its own."""
@@ -100,8 +113,12 @@ class Import:
         sheets = self.project.sheets.filter(image__in=ids).order_by("id")
         locked = sheets if self.report.dry_run else sheets.select_for_update(no_key=True)
         existing = {sheet.image_id: sheet for sheet in locked}
-        worked_on = Q(Exists(Question.objects.filter(sheet=OuterRef("pk")))) | Exists(
-            Pair.objects.filter(sheet=OuterRef("pk"))
+        worked_on = Q(
+            *(
+                Exists(table.objects.filter(sheet=OuterRef("pk")))
+                for table in (Question, Pair, SceneFromFile)
+            ),
+            _connector=Q.OR,
         )
         busy = set(sheets.filter(worked_on).values_list("id", flat=True))
         aside = Sheet.objects.filter(image__in=ids, replica__name=LEFT_OUT)

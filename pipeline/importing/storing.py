@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from django.utils import timezone
 from msgspec.json import encode
 
 from annotation.formats import AnnotationRecord, Content
@@ -11,6 +12,8 @@ from annotation.models import Instance, Mask, Negative, Pair, Sheet
 from pipeline import sql
 from pipeline.importing.bulk import insert
 from pipeline.models import Project
+from pipeline.models.drafts import SceneFromFile
+from pipeline.stages.drafts import from_file
 
 Point = tuple[float, float]
 # Sheets, some of them unsaved, and what the file says of each.
@@ -39,10 +42,13 @@ class _Rows:
 def store(project: Project, taken: Taken, matches: Matches, *, federated: bool) -> None:
     """Give these untouched sheets their content, and finish them."""
     covered = set() if federated else matches.spoken_for(matches.categories)
-    through = 0 if federated else _searched_through(project, covered)
+    # Spotting passes over retired categories too. Bringing one back makes it unknown here.
+    retired = set(project.categories.filter(retired=True).values_list("id", flat=True)) - covered
+    through = 0 if federated else _searched_through(project, covered | retired)
     for sheet, content in taken:
         sheet.status = Sheet.Status.FINISHED
         sheet.searched_through = 0 if None in content.lost else through
+        sheet.passed_over_retired_at = timezone.now() if retired else None
     contents = _saved(taken)
     rows = _Rows()
     for sheet, content in contents.items():
@@ -63,10 +69,16 @@ def _saved(taken: Taken) -> dict[Sheet, Content]:
 
 
 def store_drafts(project: Project, taken: Taken, matches: Matches) -> None:
-    """Give these untouched sheets pending masks. Nothing else that the file says is believed."""
+    """Give these untouched sheets pending masks or scenes. Nothing else that the file says is believed."""
     pairs: dict[tuple[int, int], _Pair] = {}
     rows = _Rows()
-    for sheet, content in _saved(taken).items():
+    contents = _saved(taken)
+    SceneFromFile.objects.bulk_create(
+        from_file(sheet.id, content.regions)
+        for sheet, content in contents.items()
+        if content.regions is not None
+    )
+    for sheet, content in contents.items():
         for each in content.objects:
             key = sheet.id, matches.categories[each.category_id]
             rows.outlined.append((pairs.setdefault(key, _Pair(*key, each.point, None)), each))

@@ -1,4 +1,4 @@
-from pipeline.models import oversight, pay, repeats
+from pipeline.models import drafts, oversight, pay, repeats
 from pipeline.models.crew import Member, Project
 from pipeline.models.jobs import Job
 from pipeline.models.ledger import Account, Figure, Hour, Rate
@@ -27,6 +27,7 @@ __all__ = [
     "Retirement",
     "Standing",
     "Surveyed",
+    "drafts",
     "oversight",
     "pay",
     "repeats",

@@ -10,7 +10,7 @@ from annotation.models import Instance, Mask, Sheet
 from annotation.scenes import Region
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
-from pipeline.stages.scenes import advance_scenes
+from pipeline.stages.scenes import advance_scenes, load_scenes
 
 
 def is_region(instance: Instance) -> bool:
@@ -41,10 +41,11 @@ def send_back(project: Project, sheet: Sheet) -> None:
 
 
 def redraw(project: Project, sheet: Sheet) -> bool:
-    """Open another round, which starts from the last. False if workers were never asked for a scene."""
-    last = sheet.questions.filter(stage="scene").order_by("round").last()
-    if last is None:
+    """Open another round, which starts from the last. False if workers were never asked about its scene."""
+    work = load_scenes([sheet.id]).get(sheet.id)
+    if work is None:
         return False
+    last = work.last_drawing()
     if last.state == Question.State.SETTLED:
         post(project, [Question(stage="scene", sheet=sheet, key=str(last.round + 1), round=last.round + 1)])
     post(project, advance_scenes(project, [sheet.id]))

@@ -1,4 +1,4 @@
-"""A scene as a worker drew it. It becomes part of the dataset only once it is accepted."""
+"""A scene as a worker drew it or a file gave it. It joins the dataset only once it is accepted."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -10,13 +10,17 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from annotation import geometry
+from annotation.errors import InputError
+from annotation.formats.terms import Term, tidied
 from annotation.models import Mask
-from annotation.scenes import Region
+from annotation.scenes import Region, overlaps
 from pipeline.models import Answer, Question
+from pipeline.models.drafts import SceneFromFile
 from pipeline.stages.masks import label_of
 from pipeline.stages.messages import Assistance, Message
 
 MOST_REGIONS = 200
+MOST_OVERLAPS = 2000
 Text = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 
@@ -63,8 +67,10 @@ class SceneAnswer(Message, tag="scene"):
 
 class Draft(Struct):
     id: int
-    author_id: int
+    author_id: int | None
     regions: list[SceneRegion]
+    # Of a file's scene: what is stored if it is accepted.
+    verbatim: list[Region] | None = None
 
     @property
     def for_judges(self) -> list[SceneRegion]:
@@ -72,17 +78,49 @@ class Draft(Struct):
         return [replace(region, assistance=None) for region in self.regions]
 
 
+def check_scene(drawn: Sequence[SceneRegion], width: int, height: int) -> None:
+    """Refuse a scene that could not be reviewed, redrawn or stored."""
+    if len(drawn) > MOST_REGIONS:
+        raise InputError(f"The scene has more than the limit of {MOST_REGIONS} regions.")
+    regions = []
+    for number, region in enumerate(drawn, 1):
+        try:
+            tidied(Term(region.name))
+            regions.append(region.whole(width, height))
+        except InputError as error:
+            raise InputError(f"Region {number}: {error}") from error
+    if len({region.label for region in drawn}) < len(regions):
+        raise InputError("Two regions have the very same outline. Remove one.")
+    if len(overlaps(regions, width, height)) > MOST_OVERLAPS:
+        raise InputError(
+            f"More than {MOST_OVERLAPS:,} pairs of regions overlap. Join a dense group into one."
+        )
+
+
+def from_file(sheet_id: int, regions: Sequence[Region]) -> SceneFromFile:
+    shown = [SceneRegion.showing(region) for region in regions]
+    return SceneFromFile(
+        sheet_id=sheet_id, shown=msgspec.to_builtins(shown), verbatim=msgspec.to_builtins(regions)
+    )
+
+
 def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:
     """By sheet and round. A revoked one is there until it is redrawn, for tasks that still show it."""
+    sheet_ids = set(sheet_ids)
     answers = Answer.objects.filter(
         Q(counted=True) | Q(revoked=True, question__counted=0),
-        question__sheet__in=set(sheet_ids),
+        question__sheet__in=sheet_ids,
         question__stage="scene",
     )
     rows = answers.order_by("id").values_list("question__sheet", "question__round", "id", "member", "content")
     return {
         (sheet_id, round): Draft(id, member_id, msgspec.convert(content, SceneAnswer).regions)
         for sheet_id, round, id, member_id, content in rows
+    } | {
+        (scene.sheet_id, 0): msgspec.convert(
+            {"id": 0, "author_id": None, "regions": scene.shown, "verbatim": scene.verbatim}, Draft
+        )
+        for scene in SceneFromFile.objects.filter(sheet__in=sheet_ids)
     }
 
 

@@ -8,14 +8,21 @@ from msgspec import Meta
 
 from annotation import geometry
 from annotation.errors import InputError
-from annotation.formats.terms import Term, tidied
 from annotation.models import Mask, Sheet
-from annotation.scenes import overlaps, region_agreement
+from annotation.scenes import region_agreement
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import DRAWING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import Draft, Note, SceneAnswer, SceneRegion, drafts_on, visible_masks
+from pipeline.stages.drafts import (
+    Draft,
+    Note,
+    SceneAnswer,
+    SceneRegion,
+    check_scene,
+    drafts_on,
+    visible_masks,
+)
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.masks import ShownMask, all_shown, label_of
 from pipeline.stages.messages import Message
@@ -23,7 +30,6 @@ from pipeline.stages.review import Reviewing
 from pipeline.stages.scenes import SceneWork, advance_scenes, judge, load_scenes, notes_on_order
 from pipeline.stages.votes import votes_on
 
-MOST_OVERLAPS = 2000
 # People who annotate one scene agree at about 0.72.
 GOOD_AGREEMENT = 0.5
 
@@ -46,11 +52,15 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
     needs_vocabulary = searches_vocabulary = False
 
     def opening(self, sheet: Sheet, through: int, rules: Rules) -> list[Question]:
+        if sheet.drafted and not sheet.imported:
+            return [Question(stage="review", sheet=sheet, key="0", round=0)]
         return [Question(stage=self.name, sheet=sheet, key="1")]
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[SceneView]:
         visible = visible_masks(questions)
-        returned = {question.sheet_id for question in questions if question.round > 1}
+        returned = {
+            question.sheet_id for question in questions if question.round > 1 or question.sheet.drafted
+        }
         drafts, works = drafts_on(returned), load_scenes(returned)
         reviews = votes_on(
             Reviewing(),
@@ -80,19 +90,7 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
     def check(self, project: Project, answers: Sequence[tuple[Question, SceneAnswer]]) -> None:
         visible = visible_masks([question for question, _ in answers])
         for question, answer in answers:
-            size, regions = (question.sheet.image.width, question.sheet.image.height), []
-            for number, region in enumerate(answer.regions, 1):
-                try:
-                    tidied(Term(region.name))
-                    regions.append(region.whole(*size))
-                except InputError as error:
-                    raise InputError(f"Region {number}: {error}") from error
-            if len({region.label for region in answer.regions}) < len(regions):
-                raise InputError("Two regions have the very same outline. Remove one.")
-            if len(overlaps(regions, *size)) > MOST_OVERLAPS:
-                raise InputError(
-                    f"More than {MOST_OVERLAPS:,} pairs of regions overlap. Join a dense group into one."
-                )
+            check_scene(answer.regions, question.sheet.image.width, question.sheet.image.height)
             sources = [region.source for region in answer.regions]
             if (visible[question.sheet_id] or any(sources)) and (
                 not sources or None in sources or len(set(sources)) < len(sources)

@@ -31,6 +31,12 @@ class SceneWork:
         new = Question(stage=stage, key=key, sheet=self.sheet, round=round, author_id=author_id)
         return self.questions.get((stage, key)) or new
 
+    def last_drawing(self) -> Question:
+        """Where nobody has been asked to draw, the scene came from a file, which counts as round 0."""
+        by_file = Question(sheet=self.sheet, round=0, state=Question.State.SETTLED, outcome="drawn")
+        asked = (q for q in self.questions.values() if q.stage == "scene")
+        return max(asked, key=lambda q: q.round, default=by_file)
+
     def verdicts(self, first: str, second: str) -> list[Question]:
         """The settled questions on two outlines, in this round or an earlier one."""
         return [
@@ -64,13 +70,16 @@ def load_scenes(sheet_ids: Iterable[int]) -> dict[int, SceneWork]:
 
 
 def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
-    if not rules.verify_approvals:
+    # Nobody here drew a file's scene, so somebody judges it even where reviews are off.
+    if not rules.verify_approvals and draft.author_id:
         return Verdict()
     review = work.question("review", str(draft.id), round, draft.author_id)
     if review.state != Question.State.SETTLED:
         return Verdict([review])
     if review.outcome != "accepted":
         return Verdict(returned=True)
+    if not rules.verify_approvals:
+        return Verdict()
     asked = [
         q
         for q in work.questions.values()
@@ -122,7 +131,7 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
     changed: list[Question] = []
     accepted: dict[Sheet, tuple[Question, Draft]] = {}
     for work in works.values():
-        last = max((q for q in work.questions.values() if q.stage == "scene"), key=lambda q: q.round)
+        last = work.last_drawing()
         needed = [] if last.state == Question.State.WITHDRAWN else [last]
         if last.state == Question.State.SETTLED and last.outcome == "drawn":
             draft = drafts[work.sheet.id, last.round]
@@ -144,7 +153,11 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
     if new := {sheet: each for sheet, each in new.items() if sheet.id not in repeats}:
         visible = visible_masks([question for question, _ in new.values()])
         store_scenes(
-            project, {sheet: _regions(sheet, draft, visible[sheet.id]) for sheet, (_, draft) in new.items()}
+            project,
+            {
+                sheet: draft.verbatim or _regions(sheet, draft, visible[sheet.id])
+                for sheet, (_, draft) in new.items()
+            },
         )
     return changed
 

@@ -1,17 +1,24 @@
+import json
+
 import pytest
 
 from annotation.errors import InputError
 from annotation.models import Mask
 from pipeline.categories import merge
 from pipeline.importing import add_annotations
+from pipeline.oversight.scenes import redraw
 from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
+from pipeline.retiring import restore, retire
 from pipeline.rules import RULE_SETS
+from pipeline.stages.drafts import Note, SceneAnswer
+from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory
 from pipeline.tasks import catch_up
 from pipeline.uses import Use
-from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, stage_of
-from tests.pipeline.test_importing import CAT, PUPPY, coco, exhaustive, exported, thing
+from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, square, stage_of
+from tests.pipeline.test_amodal import STACK, A, B, C, names
+from tests.pipeline.test_importing import CAT, CATEGORIES, PUPPY, coco, exhaustive, exported, thing
 
 
 def draft(crowd, folder, *contents, **options):
@@ -87,6 +94,71 @@ def test_a_salient_draft_stays_only_if_it_stands_out(cast, tmp_path):
     assert [(mask.round, mask.bbox[0]) for mask in crowd.work().masks()] == [(0, 20), (1, 160)]
 
 
-def test_an_amodal_project_takes_no_drafts(cast, tmp_path):
-    with pytest.raises(InputError, match="Drafts are separate objects"):
+def test_drafts_must_be_what_the_workflow_draws(cast, tmp_path):
+    with pytest.raises(InputError, match="Drafts for this project come from a COCOA file"):
         draft(cast(workflow="amodal"), tmp_path, [thing()])
+
+
+def draft_scene(crowd, folder, *placed):
+    regions = [{"name": name, "segmentation": square(at, 25.125)} for name, at in placed]
+    (folder / "scene.json").write_text(json.dumps({"image_id": 4, "url": "0.png", "regions": regions}))
+    return add_annotations(crowd.project, folder / "scene.json", Use.DRAFTS)
+
+
+@pytest.mark.parametrize("rules", ["adaptive", "team", "solo"])
+def test_a_draft_scene_is_reviewed_and_then_kept_as_written(cast, tmp_path, rules):
+    crowd = cast(rules, scenes=[STACK], workflow="amodal")
+    placed = [("cup", A), ("plate", B), ("table", C)]
+    assert draft_scene(crowd, tmp_path, *placed).masks == 3
+    assert "already has drafts" in draft_scene(crowd, tmp_path, *placed[1:]).refused[0]
+    assert (names(crowd), stage_of(crowd.people[0].task())) == (None, "review")
+
+    assert names(crowd.work()) == ["cup", "plate", "table"]
+    assert not crowd.project.questions.filter(stage="scene").exists()
+    assert crowd.masks().filter(kind="amodal").first().segmentation == [square(A, 25.125)]
+    assert progress(crowd.project).done
+    assert draft_scene(crowd, tmp_path, *placed).already_there == 1
+
+    assert redraw(crowd.project, crowd.project.sheets.get())
+    assert (names(crowd), len(crowd.people[0].task().view.regions)) == (None, 3)
+
+
+def test_a_draft_scene_in_the_wrong_order_is_mended_from_where_it_stands(cast, tmp_path):
+    crowd = cast("team", scenes=[STACK], workflow="amodal")
+    draft_scene(crowd, tmp_path, ("plate", B), ("cup", A), ("table", C))
+    crowd.work("review", "order")
+
+    task = crowd.people[0].task()
+    plate, cup, table = task.view.regions
+    assert task.view.notes == [Note("Others see “cup” in front of this.", 0)]
+    crowd.people[0].submit(task, SceneAnswer([cup, plate, table]))
+    assert names(crowd.work()) == ["cup", "plate", "table"]
+
+
+def test_a_revoked_review_takes_a_draft_scene_out_again(cast, tmp_path):
+    crowd = cast("team", scenes=[STACK], workflow="amodal")
+    draft_scene(crowd, tmp_path, ("cup", A))
+    crowd.people[0].answers("review", ReviewAnswer(True))
+    assert names(crowd) == ["cup"]
+
+    revoke(crowd.people[0].member)
+    catch_up(crowd.project)
+
+    assert (names(crowd), stage_of(crowd.people[1].task())) == (None, "review")
+    crowd.check()
+
+
+def test_a_draft_scene_that_nobody_could_mend_is_refused(cast, tmp_path):
+    added = draft_scene(cast(workflow="amodal"), tmp_path, ("cup", A), ("mug", A))
+    assert added.images == 0
+    assert "the very same outline" in added.refused[0]
+
+
+def test_a_file_need_not_cover_a_category_while_it_is_retired(cast, tmp_path):
+    crowd = cast("solo")
+    retire(crowd.project, crowd.project.categories.filter(name="dog"))
+    add_annotations(crowd.project, coco(tmp_path, [thing(CAT)], categories=CATEGORIES[1:]))
+    assert len(exported(crowd.project, "coco", tmp_path / "retired")["images"]) == 1
+
+    restore(crowd.project, crowd.category("dog"))
+    assert exported(crowd.project, "coco", tmp_path / "restored")["images"] == []
