@@ -17,6 +17,7 @@ from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw, reading
 from annotation.formats.drawings import Drawing, DrawingsFile, no_area
 from annotation.formats.records import BadRecord, Id, ImageRecord, read_image
+from annotation.formats.scanner import MAX_CHARACTERS, MAX_RECORD
 from annotation.geometry import Rle, Segmentation
 from annotation.geometry.figures import box_ring, ellipse_ring, patch_rle
 from annotation.sources import Source
@@ -64,8 +65,27 @@ def open_cvat(source: Source) -> Iterator[CvatFile]:
         yield CvatFile(document)
 
 
+class _Limited:
+    """The limits of a JSON file. They apply as it is read, since the parser holds a whole element at once."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._total = self.in_image = 0
+
+    def read(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self._total += len(data)
+        self.in_image += len(data)
+        if self._total > MAX_CHARACTERS:
+            raise InputError(f"It is larger than the limit of {MAX_CHARACTERS // 1024**3} GB.")
+        if self.in_image > MAX_RECORD:
+            raise InputError(f"One image's XML is past the limit of {MAX_RECORD // 1024**2} MB.")
+        return data
+
+
 def _fill(document: Document, file: IO[bytes]) -> None:
-    events = iterparse(file, ("start", "end"))
+    limited = _Limited(file)
+    events = iterparse(limited, ("start", "end"))
     _, root = next(events)
     if root.tag != "annotations":
         raise InputError("The only XML that is read is “CVAT for images”, and this is another kind.")
@@ -82,6 +102,7 @@ def _fill(document: Document, file: IO[bytes]) -> None:
             shapes = [_shape(child) for child in element if child.tag != "tag"]
             document.add("images", {**element.attrib, "shapes": shapes})
             root.clear()
+            limited.in_image = 0
 
 
 def _shape(element: Element) -> Raw:

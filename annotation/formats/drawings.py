@@ -27,6 +27,8 @@ class Drawing:
     # Whether its kind of shape outlines an object, as a point or a line does not.
     outlines: bool = True
     crowd: bool = False
+    # Whether it marks an area that was left unlabelled, and so may hold objects of any category.
+    unlabelled: bool = False
 
 
 class DrawingsFile(AnnotationFile):
@@ -88,7 +90,9 @@ class DrawingsFile(AnnotationFile):
                 return
             except InputError as error:
                 self.bad_records.append(BadRecord("shape", outlines[0].id, str(error), image.id))
-        if outlines or category:
+        if any(part.unlabelled for part in parts):
+            content.lost.add(None)
+        elif outlines or category:
             content.lost.add(category)
 
     def _drawn(self, part: Drawing, image: ImageRecord) -> Segmentation | None:

@@ -14,6 +14,7 @@ from annotation.errors import InputError
 from annotation.formats.documents import Document, Raw
 from annotation.formats.plain_polygons import plain_polygons
 from annotation.formats.records import (
+    NAME_OF_2014,
     AnnotationFile,
     AnnotationRecord,
     BadRecord,
@@ -30,6 +31,7 @@ from annotation.geometry.shapes import MAX_LENGTH, checked_ring
 
 # How much JSON is checked at once.
 BATCH_BYTES = 256 * 1024
+LVIS_BY_CATEGORIES = {1230: "LVIS v0.5", 1203: "LVIS v1"}
 
 
 class _Annotation(msgspec.Struct):
@@ -50,13 +52,20 @@ class InstancesFile(CocoFamilyFile):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.federated = any("neg_category_ids" in raw for raw in document.records(document.images))
-        self.format = "LVIS" if self.federated else "COCO"
         self._ids: set[Any] = set()
         self.list_categories()
+        self.format = self._lvis_version() if self.federated else "COCO"
         self.list_images()
         self.has_annotations |= any(
             image.neg_category_ids or image.not_exhaustive_category_ids for image in self.images.values()
         )
+
+    def _lvis_version(self) -> str:
+        """No file states it. The vocabulary tells, or in an excerpt the way that photos are named."""
+        if version := LVIS_BY_CATEGORIES.get(len(self.categories)):
+            return version
+        name = next(self.document.records(self.document.images)).get("file_name")
+        return "LVIS v1" if not name else "LVIS v0.5" if NAME_OF_2014.match(str(name)) else "LVIS"
 
     def read(self, image: ImageRecord) -> Content:
         return next(self.read_all([image]))

@@ -25,6 +25,8 @@ _PHOTO = re.compile(r"\.(jpe?g|png|webp|tiff?|gif|bmp|avif|heic)\b", re.IGNORECA
 class _Result(msgspec.Struct):
     type: str
     id: Id | None = None
+    # The name of the photo that it is drawn on.
+    to_name: str = ""
     value: Raw = {}
     original_width: int | None = None
     original_height: int | None = None
@@ -85,7 +87,7 @@ class LabelStudioFile(DrawingsFile):
 
     def _add_task(self, id: str, task: _Task) -> None:
         answer, *others = _answers(task)
-        image = ImageRecord(id, 0, 0, _path(task.data))
+        image = ImageRecord(id, 0, 0, _path(task.data, answer))
         if sized := next((each for each in answer.result if each.original_width), None):
             size = {"width": sized.original_width, "height": sized.original_height}
             image = read_image({"id": id, "file_name": image.file_name, **size})
@@ -116,10 +118,14 @@ def _answers(task: _Task) -> list[_Answer]:
     return sorted(kept, key=lambda each: not each.ground_truth)
 
 
-def _path(data: Raw) -> str:
-    """The photo's path. An address is never fetched."""
-    texts = [value for value in data.values() if isinstance(value, str) and _PHOTO.search(value)]
-    address = data.get("image") or (texts[0] if len(texts) == 1 else None)
+def _path(data: Raw, answer: _Answer) -> str:
+    """The path of the photo that the answer is drawn on. An address is never fetched."""
+    target, *others = {each.to_name for each in answer.result if GEOMETRY & each.value.keys()} or {""}
+    if others:
+        raise InputError("Its regions are on several photos. Only tasks of one photo are read.")
+    photos = {key: value for key, value in data.items() if isinstance(value, str) and _PHOTO.search(value)}
+    only = next(iter(photos.values())) if len(photos) == 1 else None
+    address = photos.get(target) or data.get("image") or only
     if not isinstance(address, str):
         raise InputError("Its data does not name one photo.")
     local = re.search(r"[?&]d=([^&]+)", address)
@@ -133,18 +139,18 @@ def _drawings(answer: _Answer) -> list[Drawing]:
         regions.setdefault(result.id or f"#{number}", []).append(result)
     drawings = []
     for id, results in regions.items():
-        labels = [
-            str(label)
-            for result in results
-            if result.type.endswith("labels") and isinstance(listed := result.value.get(result.type), list)
-            for label in listed
-        ]
+        labels = [label for result in results for label in _labels(result)]
         values = [(result.type.removesuffix("labels"), result.value) for result in results]
         drawn = [(kind, value) for kind, value in values if kind in KINDS]
         for kind, value in drawn or [(kind, value) for kind, value in values if GEOMETRY & value.keys()][:1]:
             draw = partial(_draw, kind, value)
             drawings += [Drawing(id, label, draw, id, kind != "keypoint") for label in labels or [""]]
     return drawings
+
+
+def _labels(result: _Result) -> list[str]:
+    listed = result.value.get(result.type) or result.value.get("labels")
+    return list(map(str, listed)) if result.type.endswith("labels") and isinstance(listed, list) else []
 
 
 def _draw(kind: str, value: Raw, image: ImageRecord) -> Segmentation:

@@ -21,7 +21,7 @@ from annotation.geometry import Segmentation
 from annotation.geometry.figures import box_ring, ellipse_ring, patch_rle
 from annotation.sources import Source, clean_name
 
-VOID_LABELS = ("__ignore__", "_background_")
+IGNORE, BACKGROUND = "__ignore__", "_background_"
 WITHOUT_AREA = ("point", "points", "line", "linestrip")
 
 
@@ -91,14 +91,17 @@ def _drawings(page: _Page) -> list[Drawing]:
         label = "" if raw.get("label") is None else str(raw["label"])
         kind = str(raw.get("shape_type") or "polygon")
         group = None if raw.get("group_id") is None else str(raw["group_id"])
-        outlines = kind not in WITHOUT_AREA and label not in VOID_LABELS
-        drawings.append(Drawing(number, label, partial(_draw, kind, raw), group, outlines))
+        outlines = kind not in WITHOUT_AREA and label not in (IGNORE, BACKGROUND)
+        draw = partial(_draw, kind, raw)
+        drawings.append(Drawing(number, label, draw, group, outlines, unlabelled=label == IGNORE))
     return drawings
 
 
 def _draw(kind: str, raw: Raw, image: ImageRecord) -> Segmentation:
-    if raw.get("label") in VOID_LABELS:
-        raise InputError(f"{raw['label']} marks an area, not an object, and is left out.")
+    if raw.get("label") == IGNORE:
+        raise InputError(f"{IGNORE} marks an area that may hold anything, so the image is not exhaustive.")
+    if raw.get("label") == BACKGROUND:
+        raise InputError(f"{BACKGROUND} marks an area, not an object, and is left out.")
     if kind in WITHOUT_AREA:
         raise no_area(kind)
     shape = msgspec.convert(raw, _Shape, strict=False)

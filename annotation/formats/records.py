@@ -18,6 +18,8 @@ from annotation.scenes import Region
 from annotation.sources import Source
 
 MAX_LICENCE, MAX_CREDIT = 200, 500
+# LVIS v0.5 calls the photos by their 2014 names, but uses the 2017 files.
+NAME_OF_2014 = re.compile(r"^COCO_[a-z]+2014_")
 
 Id = int | str
 Record = TypeVar("Record")
@@ -123,7 +125,7 @@ class CocoFamilyFile(AnnotationFile):
         raws = self.document.records(self.document.images)
         licences = _licences(self.document.fields.get("licenses"))
         images = self.sound(
-            "image", raws, lambda raw: read_image(raw | _rights(raw, licences), self.format == "LVIS"), set()
+            "image", raws, lambda raw: read_image(raw | _rights(raw, licences), self.federated), set()
         )
         self.images = {image.id: image for image in images}
         self.bad_records += [
@@ -210,6 +212,5 @@ def read_image(raw: object, lvis: bool = False) -> ImageRecord:
     if not image.file_name:
         raise InputError("It has neither a file_name nor a coco_url.")
     if lvis:
-        # LVIS v0.5 calls the photos by their 2014 names, but uses the 2017 files.
-        image.file_name = re.sub(r"^COCO_[a-z]+2014_", "", image.file_name)
+        image.file_name = NAME_OF_2014.sub("", image.file_name)
     return image

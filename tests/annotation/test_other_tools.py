@@ -60,7 +60,7 @@ def test_labelme_shapes_become_objects_and_groups_are_united(tmp_path):
         shape("polygon", [[0, 0], [10, 10], [10, 0], [0, 10]], "dog", group_id=0),
         shape("point", [[3, 3]], "dog", group_id=0),
         shape("mask", [[-1, 7], [1, 8]], mask=patch),
-        shape("polygon", TRIANGLE, "__ignore__"),
+        shape("polygon", TRIANGLE, "_background_"),
         shape("circle", [[50, 50], [53, 54]]),
     ]
     file, [content] = read(saved(tmp_path / "a.json", page(*shapes)))
@@ -176,6 +176,21 @@ def test_cvat_shapes_are_turned_grouped_and_decoded(tmp_path):
     assert [photo.name for photo in file.photos] == ["images/a/图.png"]
 
 
+def test_cvat_xml_is_limited_for_each_image_and_as_a_whole(tmp_path, monkeypatch):
+    def images(count, points):
+        drawn = f'<polygon label="cat" points="{"1,1;" * points}"/>'
+        each = (f'<image name="{n}.png" width="9" height="9">{drawn}</image>' for n in range(count))
+        return saved(tmp_path / "a.xml", f"<annotations>{''.join(each)}</annotations>")
+
+    monkeypatch.setattr("annotation.formats.cvat.MAX_RECORD", 50_000)
+    monkeypatch.setattr("annotation.formats.cvat.MAX_CHARACTERS", 200_000)
+    assert len(read(images(30, 1000))[0].images) == 30
+    with pytest.raises(InputError, match=r"^a\.xml: One image's XML is past the limit"):
+        read(images(1, 20_000))
+    with pytest.raises(InputError, match=r"^a\.xml: It is larger than the limit"):
+        read(images(60, 1000))
+
+
 def region(id, kind="polygonlabels", label="cat", **value):
     value = (value or {"points": TRIANGLE}) | ({kind: [label]} if kind.endswith("labels") else {})
     return {"id": id, "type": kind, "original_width": WIDTH, "original_height": HEIGHT, "value": value}
@@ -189,6 +204,7 @@ def test_label_studio_regions_are_percentages_and_brushes_are_listed(tmp_path):
     regions = [
         region("p"),
         region("r", "rectanglelabels", x=10, y=10, width=10, height=5, rotation=90),
+        region("l") | {"value": {"points": TRIANGLE, "labels": ["cat"]}},
         region("two", "polygon"),
         region("two", "labels", "dog"),
         region("b", "brushlabels", "owl", rle=[0, 1]),
@@ -199,6 +215,7 @@ def test_label_studio_regions_are_percentages_and_brushes_are_listed(tmp_path):
     assert objects(file, content) == [
         ("cat", 400, [20, 10, 40, 20]),
         ("cat", 100, [15, 10, 5, 20]),
+        ("cat", 400, [20, 10, 40, 20]),
         ("dog", 400, [20, 10, 40, 20]),
     ]
     assert (content.lost, list(causes(file))) == ({3}, ["b", "v"])
@@ -218,6 +235,16 @@ def test_label_studio_takes_one_answer_of_each_task(tmp_path):
     found = {each.image.id: [name for name, _, _ in objects(file, each)] for each in contents}
     assert found == {"1": ["cat"], "2": ["dog"], "4": ["dog"], "6": []}
     assert list(causes(file)) == ["3", 8, "5"]
+
+
+def test_label_studio_regions_stay_on_the_photo_they_were_drawn_on(tmp_path):
+    pair = {"image": "before.png", "after": "after.png"}
+    first, second = region("a") | {"to_name": "image"}, region("b") | {"to_name": "after"}
+    file, _ = read(
+        saved(tmp_path / "a.json", [task(1, second, data=pair), task(2, first, second, data=pair)])
+    )
+    assert [image.file_name for image in file.images.values()] == ["after.png"]
+    assert "several photos" in causes(file)["2"]
 
 
 def test_label_studio_addresses_become_the_names_of_the_photos(tmp_path):
@@ -250,6 +277,25 @@ def test_label_studio_addresses_become_the_names_of_the_photos(tmp_path):
 def test_a_file_that_cannot_be_used_is_refused_with_what_to_do(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         read(saved(tmp_path / "upload", content))
+
+
+@pytest.mark.parametrize(
+    ("photo", "categories", "format"),
+    [
+        ({"file_name": "COCO_val2014_000000000001.jpg"}, 1, "LVIS v0.5"),
+        ({"coco_url": "val2017/000000000001.jpg"}, 1, "LVIS v1"),
+        ({"file_name": "000000000001.jpg"}, 1230, "LVIS v0.5"),
+        ({"file_name": "000000000001.jpg"}, 1203, "LVIS v1"),
+        ({"file_name": "000000000001.jpg"}, 1, "LVIS"),
+    ],
+)
+def test_the_versions_of_lvis_are_told_apart(tmp_path, photo, categories, format):
+    content = {
+        "images": [{"id": 1, "width": 4, "height": 4, "neg_category_ids": [0], **photo}],
+        "categories": [{"id": id, "name": f"thing {id}"} for id in range(categories)],
+    }
+    file, [only] = read(saved(tmp_path / "a.json", content))
+    assert (file.format, only.image.file_name) == (format, "000000000001.jpg")
 
 
 def test_an_lvis_file_of_negatives_alone_is_read_with_its_rights_and_frequencies(tmp_path):

@@ -115,6 +115,22 @@ def test_a_photo_that_labelme_embeds_does_not_double_the_projects_own(cast, tmp_
     assert (added.format, added.images, added.refused, project.images.count()) == ("labelme", 1, [], 1)
 
 
+def test_a_labelme_area_to_ignore_is_never_exported_as_background(cast, tmp_path):
+    project = cast(scenes=[{}, {}]).project
+    (tmp_path / "set").mkdir()
+    for number, labels in enumerate([["dog", "__ignore__"], ["dog", "cat", "puppy", "_background_"]]):
+        shapes = [{"label": label, "points": [[10, 10], [60, 10], [60, 60]]} for label in labels]
+        page = {"imagePath": f"{number}.png", "shapes": shapes}
+        (tmp_path / f"set/{number}.json").write_text(json.dumps(page))
+    assert add_annotations(project, tmp_path / "set").masks == 4
+
+    assert [image["file_name"] for image in exported(project, "coco", tmp_path)["images"]] == ["1.png"]
+    lvis = exported(project, "lvis", tmp_path)
+    ignoring, whole = lvis["images"]
+    assert (len(lvis["annotations"]), whole["not_exhaustive_category_ids"]) == (4, [])
+    assert (len(ignoring["not_exhaustive_category_ids"]), ignoring["neg_category_ids"]) == (1, [])
+
+
 def labelled(folder, colour):
     """A labelme file that embeds its photo as a JPEG, with the original in a folder beside it."""
     (folder / "photos").mkdir(parents=True)
