@@ -47,6 +47,46 @@ def add_vocabulary(
     report(result, text, as_json)
 
 
+def merge_category(
+    name: ProjectName,
+    source: Annotated[str, typer.Argument(help="The category that goes. Its name becomes a synonym.")],
+    into: Annotated[str, typer.Option(help="The category that stays.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make one category part of another, with its masks and open tasks. This cannot be undone."""
+    start()
+    from annotation.vocabulary import category_named
+    from pipeline import categories
+
+    project = project_named(name)
+    part, whole = (category_named(project.vocabulary, each) for each in (source, into))
+    categories.merge(project, part, whole)
+    finish_background_work(project)
+    report({"merged": part.name, "into": whole.name}, f"Merged “{part.name}” into “{whole.name}”.", as_json)
+
+
+def retire_category(
+    name: ProjectName,
+    category: Annotated[str, typer.Argument(help="The category's name.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Bring it back, with all its work.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Stop asking about a category, and leave it out of exports. Its work is kept."""
+    start()
+    from annotation.vocabulary import category_named
+    from pipeline import retiring
+
+    project = project_named(name)
+    found = category_named(project.categories.filter(merged_into=None), category)
+    if undo:
+        retiring.restore(project, found)
+    else:
+        retiring.retire(project, project.categories.filter(pk=found.pk))
+    finish_background_work(project)
+    text = f"“{found.name}” is {'in use' if undo else 'retired, and its work is kept'}."
+    report({"category": found.name, "retired": not undo}, text, as_json)
+
+
 def wordnet(
     word: Annotated[str, typer.Argument(help="A noun, or a synset such as dog.n.01.")],
     as_json: AsJson = False,
@@ -100,4 +140,4 @@ def _priced(cost: "Cost") -> str:
     return f"{work} and {in_words(cost.money, cost.currency)}" if cost.money else work
 
 
-COMMANDS: list[Callable[..., None]] = [add_vocabulary, wordnet, survey]
+COMMANDS: list[Callable[..., None]] = [add_vocabulary, merge_category, retire_category, wordnet, survey]

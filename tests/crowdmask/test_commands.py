@@ -76,6 +76,12 @@ def test_a_project_is_filled_and_exported(crowdmask):
     crowdmask.run(*export, "--partial", "--no-images")
     assert not (crowdmask.folder / "out/images").exists()
 
+    crowdmask.run("retire-category", "björk [b]", "Cat")
+    assert crowdmask.json(*export, "--partial")["retired_categories"] == [1]
+    crowdmask.run("retire-category", "björk [b]", "cat", "--undo")
+    merged = crowdmask.json("merge-category", "björk [b]", "cat", "--into", "dog")
+    assert merged == {"merged": "cat", "into": "dog"}
+
 
 def test_refused_files_are_listed_and_the_rest_are_added(crowdmask):
     crowdmask.photo("photos/good.jpg", "red")
