@@ -8,8 +8,9 @@ from msgspec import Raw
 
 from annotation.export.base import TRAIN, Fields, Format
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import CategoryRow, SheetRow
+from annotation.export.snapshot import CategoryRow, PairRow, SheetRow
 from annotation.geometry import rings_of
+from annotation.models import Pair
 
 # Readers turn this into the photo's path, and some accept no other host. It is never fetched.
 COCO_URL = "http://images.cocodataset.org/images/"
@@ -53,17 +54,10 @@ class Lvis(JsonFormat):
         return super().finish(splits) | {"crowd_regions_left_out": self._crowds}
 
     def image_fields(self, sheet: SheetRow, file_name: str) -> Fields:
-        # A pile that is left out is objects without a mask, whatever the pair's flag says.
-        not_exhaustive = [
-            pair.category
-            for pair in sheet.pairs
-            if any(not mask.crowd for mask in pair.masks)
-            and (not pair.exhaustive or any(mask.crowd for mask in pair.masks))
-        ]
         return {
             "coco_url": COCO_URL + file_name,
             "neg_category_ids": sorted(sheet.negatives),
-            "not_exhaustive_category_ids": sorted(not_exhaustive),
+            "not_exhaustive_category_ids": sorted(pair.category for pair in sheet.pairs if _is_partial(pair)),
         }
 
     def category_fields(self, category: CategoryRow) -> Fields:
@@ -75,6 +69,14 @@ class Lvis(JsonFormat):
             "image_count": self._image_counts[category.number],
             "instance_count": self._instance_counts[category.number],
         }
+
+
+def _is_partial(pair: PairRow) -> bool:
+    """Whether the category is there, and may have objects that get no mask. Readers allow it to have none."""
+    if not pair.masks:
+        return pair.exhaustive is False and pair.status == Pair.Status.CONFIRMED
+    # A pile that is left out is objects without a mask, whatever the pair's flag says.
+    return not pair.exhaustive or any(mask.crowd for mask in pair.masks)
 
 
 def frequency(image_count: int) -> str:

@@ -125,11 +125,12 @@ def test_lvis_says_what_is_absent_and_what_is_partly_outlined(dataset, sheet, ou
     outline(pair_on(second, "cat", exhaustive=True))
     outline(pair_on(second, "cat"), crowd=True)
     outline(pair_on(second, "dog", exhaustive=False), crowd=True)
+    pair_on(second, "fox", exhaustive=False, status="confirmed")
 
     assert export(dataset, "lvis", out)["crowd_regions_left_out"] == 2
     file = json.loads((out / "annotations.json").read_bytes())
     claims = [(image["neg_category_ids"], image["not_exhaustive_category_ids"]) for image in file["images"]]
-    assert claims == [([3], [2]), ([], [1])]
+    assert claims == [([3], [2]), ([], [1, 2, 3])]
     assert file["images"][0]["coco_url"] == "http://images.cocodataset.org/images/first.png"
     assert [(each["image_count"], each["instance_count"]) for each in file["categories"]] == [
         (2, 2),
