@@ -1,6 +1,7 @@
+import re
 from typing import Any
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from django.utils.http import content_disposition_header
@@ -19,7 +20,7 @@ from pipeline import releases
 from pipeline.models import Release
 from pipeline.releases import archives
 
-MARKDOWN = "text/markdown; charset=utf-8"
+MARKDOWN, ZIP = "text/markdown; charset=utf-8", "application/zip"
 
 
 class ArchiveSerializer(Serializer):
@@ -122,16 +123,31 @@ class Download(FileView):
     @extend_schema(
         summary="Download a release in one format",
         parameters=[OpenApiParameter("photos", bool, default=True, description="Include the photos.")],
-        responses={(200, "application/zip"): bytes},
+        responses={(200, ZIP): bytes, (206, ZIP): bytes},
     )
-    def get(self, request: Request, number: int, name: str) -> StreamingHttpResponse:
+    def get(self, request: Request, number: int, name: str) -> HttpResponseBase:
+        """To resume, send `Range: bytes=N-`. Any other form of range gets the whole file."""
         release = get_object_or_404(self.project.releases, number=number)
         if name not in release.formats:
             raise NotFound(f"Release {number} has only these formats: {', '.join(release.formats)}.")
         photos = serializers.BooleanField().run_validation(request.query_params.get("photos", True))
         archive = releases.archive_of(release, name, photos=photos)
-        headers = _saved_as(archive["name"]) | {"Content-Length": str(archive["size"])}
-        return StreamingHttpResponse(archives.read(archive), "application/zip", headers=headers)
+        size, etag = archive["size"], f'"{archive["sha256"]}"'
+        headers, start = _saved_as(archive["name"]) | {"ETag": etag}, None
+        if archives.resumable(archive):
+            headers["Accept-Ranges"], start = "bytes", _resumed_from(request, etag)
+        if start is not None:
+            if start >= size:
+                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+            headers["Content-Range"] = f"bytes {start}-{size - 1}/{size}"
+        headers["Content-Length"] = str(size - (start or 0))
+        status = 200 if start is None else 206
+        return StreamingHttpResponse(archives.read(archive, start or 0), ZIP, status, headers=headers)
+
+
+def _resumed_from(request: Request, etag: str) -> int | None:
+    asked = re.fullmatch(r"bytes=([0-9]{1,18})-", request.headers.get("Range", ""))
+    return int(asked[1]) if asked and request.headers.get("If-Range", etag) == etag else None
 
 
 def _saved_as(name: str) -> dict[str, str]:

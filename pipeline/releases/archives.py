@@ -8,11 +8,13 @@ import hashlib
 import io
 import os
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypedDict
+from typing import IO, NotRequired, TypedDict
 
 import msgspec
 from django.conf import settings
@@ -33,12 +35,23 @@ class Stored(TypedDict):
     # In storage: the archive less its photos, and a line for each photo that says where it goes.
     shell: str
     gaps: str
+    # The SHA-256 of those two files. Without it, a download cannot be checked from the middle.
+    frame: NotRequired[str]
 
 
 class Archive(Stored):
     name: str
     format: str
     photos: bool
+
+
+class Gap(msgspec.Struct, array_like=True):
+    """A photo's place in the shell, and its name in storage."""
+
+    position: int
+    name: str
+    size: int = 0
+    crc: int | None = None
 
 
 class _Shell:
@@ -80,14 +93,16 @@ def pack(folder: Path, photos: Iterable[Photo], dataset_id: int, date: datetime,
                     sums.write(checksum_line(hashlib.file_digest(written, "sha256").hexdigest(), name))
             for photo in photos:
                 data, sha256, kept_as = _published(photo, dataset_id)
-                archive.writestr(_entry(photo.path, date), data)
-                gaps.write(msgspec.json.encode([shell.cut(len(data)), kept_as]) + b"\n")
+                archive.writestr(entry := _entry(photo.path, date), data)
+                gap = Gap(shell.cut(len(data)), kept_as, len(data), entry.CRC)
+                gaps.write(msgspec.json.encode(gap) + b"\n")
                 sums.write(checksum_line(sha256, photo.path))
             archive.writestr(_entry(CHECKSUMS, date), sums.getvalue(), zipfile.ZIP_DEFLATED)
         shell.cut(0)
         return Stored(
             size=shell.tell(),
             sha256=shell.digest.hexdigest(),
+            frame=_frame(File(file), File(gaps)),
             shell=default_storage.save(f"{prefix}.shell", File(file)),
             gaps=default_storage.save(f"{prefix}.gaps", File(gaps)),
         )
@@ -112,26 +127,65 @@ def _published(photo: Photo, dataset_id: int) -> tuple[bytes, str, str]:
     return data, sha256, photo.original if photo.publishable else store("released", dataset_id, sha256, data)
 
 
-def read(archive: Archive) -> Iterator[bytes]:
-    """The whole zip. If storage is damaged it ends short, with an error, and never passes for whole."""
-    digest, last = hashlib.sha256(), b""
+def _frame(shell: "File[bytes]", gaps: "File[bytes]") -> str:
+    digest = hashlib.sha256()
+    for chunk in chain(shell.chunks(CHUNK), gaps.chunks(CHUNK)):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def resumable(archive: Archive) -> bool:
+    return "frame" in archive
+
+
+def read(archive: Archive, start: int = 0) -> Iterator[bytes]:
+    """The zip from a byte on. If storage is damaged it ends short, with an error, and never passes for whole.
+
+    Trying again from where it ended stops at the same damage.
+    """
     try:
-        for chunk in _spliced(archive):
-            yield last
-            digest.update(last := chunk)
+        with default_storage.open(archive["shell"]) as shell, default_storage.open(archive["gaps"]) as gaps:
+            if not start:
+                yield from _hashed(archive, _spliced(archive, shell, gaps, 0))
+            elif _frame(shell, gaps) == archive["frame"]:
+                shell.seek(0)
+                yield from _spliced(archive, shell, gaps, start)
+            else:
+                raise _changed(archive)
     except FileNotFoundError as error:
         raise InputError(f"A part of {archive['name']} is missing from storage: {error}") from error
+
+
+def _hashed(archive: Archive, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The last chunk is held back until the checksum is known to be right."""
+    digest, last = hashlib.sha256(), b""
+    for chunk in chunks:
+        yield last
+        digest.update(last := chunk)
     if digest.hexdigest() != archive["sha256"]:
-        raise InputError(f"A part of {archive['name']} has changed in storage. Restore it from a backup.")
+        raise _changed(archive)
     yield last
 
 
-def _spliced(archive: Archive) -> Iterator[bytes]:
-    with default_storage.open(archive["shell"]) as shell, default_storage.open(archive["gaps"]) as gaps:
-        for position, name in map(msgspec.json.decode, gaps):
-            while chunk := shell.read(min(CHUNK, position - shell.tell())):
-                yield chunk
-            with default_storage.open(name) as photo:
-                yield from photo.chunks(CHUNK)
-        while chunk := shell.read(CHUNK):
+def _spliced(archive: Archive, shell: IO[bytes], gaps: Iterable[bytes], skip: int) -> Iterator[bytes]:
+    """The photos that lie within the first `skip` bytes are never opened."""
+    for gap in map(msgspec.json.Decoder(Gap).decode, gaps):
+        if skipped := min(skip, gap.position - shell.tell()):
+            shell.seek(skipped, os.SEEK_CUR)
+            skip -= skipped
+        while chunk := shell.read(min(CHUNK, gap.position - shell.tell())):
             yield chunk
+        if skip <= gap.size:
+            with default_storage.open(gap.name) as photo:
+                data = photo.read()
+            if gap.crc not in (None, zlib.crc32(data)):
+                raise _changed(archive)
+            yield data[skip:]
+        skip = max(skip - gap.size, 0)
+    shell.seek(skip, os.SEEK_CUR)
+    while chunk := shell.read(CHUNK):
+        yield chunk
+
+
+def _changed(archive: Archive) -> InputError:
+    return InputError(f"A part of {archive['name']} has changed in storage. Restore it from a backup.")

@@ -37,6 +37,12 @@ def test_a_lead_makes_and_downloads_a_release(new_page):
     assert listed["masks"] == 2 and "yolo" not in listed["formats"]
     bare = listed["archives"][1]
     assert hashlib.sha256(page.request.get(bare["download"]).body()).hexdigest() == bare["sha256"]
+    whole, url = download.value.path().read_bytes(), listed["archives"][0]["download"]
+    rest = page.request.get(url, headers={"Range": "bytes=99-", "If-Range": f'"{sha256}"'})
+    assert (rest.status, rest.body()) == (206, whole[99:])
+    assert rest.headers["content-range"] == f"bytes 99-{len(whole) - 1}/{len(whole)}"
+    assert page.request.get(url, headers={"Range": "bytes=99-", "If-Range": '"other"'}).body() == whole
+    assert page.request.get(url, headers={"Range": f"bytes={len(whole)}-"}).status == 416
     assert page.request.get(f"{api}1/").json()["manifests"]["coco"]["images_left_out"] == 1
     assert "## Verified pairs" in page.request.get(f"{api}1/datasheet/").text()
     assert [page.request.get(api + path).status for path in ("2/", "1/archives/yolo/")] == [404, 404]

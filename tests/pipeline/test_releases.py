@@ -171,6 +171,19 @@ def test_a_killed_build_is_retried_and_takes_one_number(cast, monkeypatch, setti
     assert len(stored_files(settings)) == 5
 
 
+def test_a_download_resumes_from_any_byte_but_not_past_damage(cast):
+    release = make(cast(scenes=[{}, {}, {}]).project, formats=["lvis"])
+    archive, whole = releases.archive_of(release, "lvis", photos=True), download(release)
+    photos = [each.file.read() for each in release.project.images.all()]
+    edges = [whole.index(photo) + end for photo in photos for end in (0, len(photo))]
+    for start in (1, len(whole) - 1, *(edge + step for edge in edges for step in (-1, 0, 1))):
+        assert b"".join(archives.read(archive, start)) == whole[start:]
+    shell = Path(default_storage.path(archive["shell"]))
+    shell.write_bytes(b"?" + shell.read_bytes()[1:])
+    with pytest.raises(InputError, match="has changed in storage"):
+        next(archives.read(archive, len(whole) - 1))
+
+
 def test_damaged_storage_fails_a_download_and_a_build_without_using_a_number(cast):
     project = cast().project
     first, path = make(project), Path(default_storage.path(project.images.get().file.name))
@@ -178,6 +191,8 @@ def test_damaged_storage_fails_a_download_and_a_build_without_using_a_number(cas
     path.write_bytes(photo[::-1])
     with pytest.raises(InputError, match="has changed in storage"):
         download(first)
+    with pytest.raises(InputError, match="has changed in storage"):
+        list(archives.read(releases.archive_of(first, "lvis", photos=True), 1))
     path.unlink()
     releases.start(project)
     jobs.run_due(project)
