@@ -13,11 +13,9 @@ FOLDERS = ("originals", "renditions", "thumbnails", "tiles", "released", "releas
 
 def uploads(project: Project) -> Iterator[str]:
     """What jobs have yet to read or clear away. Each goes soon after its job ends."""
-    holding = project.jobs.filter(arguments__has_any_keys=["files", "upload"]).order_by("created_at")
+    holding = project.jobs.filter(arguments__has_key="files").order_by("created_at")
     for arguments in holding.values_list("arguments", flat=True):
-        yield from (each["file"] for each in arguments.get("files", ()))
-        if "upload" in arguments:
-            yield arguments["upload"]
+        yield from (each["file"] for each in arguments["files"])
 
 
 def lasting_files(project: Project) -> Iterator[str]:

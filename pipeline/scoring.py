@@ -1,25 +1,19 @@
 """Scoring an upload against a release, as a job. The scores are kept, and the upload is not."""
 
-import shutil
-import uuid
 import zipfile
-from pathlib import Path
 from typing import IO
 
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotation.errors import InputError
+from annotation.export import SPLITS
 from annotation.scoring import Iou, Scores, Task, score
-from pipeline.jobs import RETRY_AFTER, handles, schedule
+from pipeline.jobs import handles, schedule
 from pipeline.models import Job, Project, Release
 from pipeline.releases import finished, truth_of
-from pipeline.scratch import deleted_on_error, scratch_folder
-from pipeline.transfers import ENDED
+from pipeline.transfers import fetched, stored
 
-SCORE, CLEAN_UP = "score", "clean_up_scoring"
+SCORE = "score"
 # The format that holds each task's truth.
 FORMATS = {
     Task.LVIS: "lvis",
@@ -46,18 +40,20 @@ def start_scoring(
     found = _release(project, release)
     if task not in tasks_of(found):
         raise InputError(f"Release {release} has no {FORMATS[task]} files to score against.")
-    if not found.splits.get(split):
-        filled = ", ".join(each for each, images in found.splits.items() if images)
-        raise InputError(f"Release {release} has no images in a split called “{split}”. It has: {filled}.")
+    counts = found.manifests[FORMATS[task]]["splits"]
+    if split not in (filled := [name for name in SPLITS if counts[name]["images"]]):
+        raise InputError(
+            f"Release {release} has no {FORMATS[task]} images in a split called “{split}”. "
+            + (f"It has: {', '.join(filled)}." if filled else "Its page says why they were all left out.")
+        )
     zipped = zipfile.is_zipfile(file)
     if task in ZIPPED and not zipped:
         raise InputError(f"For {task}, upload one zip that holds {ZIPPED[task]}.")
-    with deleted_on_error(place := f"uploads/{uuid.uuid4()}"):
-        stored = default_storage.save(place, File(file))
+    files = stored([("predictions.zip" if zipped else "predictions.json", file)])
     # The form sends its choice of boxes even where it has hidden it.
     iou = iou if task in (Task.LVIS, Task.COCO) else None
     options = {"name": name, "release": release, "split": split, "task": task, "iou": iou}
-    return schedule(project, SCORE, upload=stored, zipped=zipped, **options)
+    return schedule(project, SCORE, files=files, **options)
 
 
 def _release(project: Project, number: int) -> Release:
@@ -69,27 +65,13 @@ def _release(project: Project, number: int) -> Release:
 @handles(SCORE)
 def _score(job: Job) -> Scores:
     options = job.arguments
-    # Before the work, so that the upload goes even if scoring it kills the process.
-    schedule(job.project, CLEAN_UP)
-    task, release = Task(options["task"]), _release(job.project, options["release"])
-    with scratch_folder() as scratch:
-        predictions = Path(scratch, "predictions.zip" if options["zipped"] else "predictions.json")
-        with default_storage.open(options["upload"]) as upload, predictions.open("wb") as copy:
-            shutil.copyfileobj(upload, copy)
+    with fetched(job) as [predictions]:
+        task, release = Task(options["task"]), _release(job.project, options["release"])
         with truth_of(release, FORMATS[task], options["split"]) as truth:
-            scores = score(task, truth, predictions, options["iou"] and Iou(options["iou"]))
+            try:
+                scores = score(task, truth, predictions, options["iou"] and Iou(options["iou"]))
+            except InputError as error:
+                raise InputError(str(error).replace(predictions.name, options["name"])) from error
     if left_out := release.splits[options["split"]] - scores["images"]:
         scores["notes"].append(f"Images of the split that its {FORMATS[task]} files leave out: {left_out:,}.")
     return scores
-
-
-@handles(CLEAN_UP, routine=True)
-def _clean_up(cleaning: Job) -> Scores:
-    """Delete the uploads of jobs that have ended. A retry needs the others, so come back for them."""
-    holding = scorings(cleaning.project).filter(arguments__has_key="upload").defer("result")
-    for job in holding.filter(state__in=ENDED):
-        default_storage.delete(job.arguments.pop("upload"))
-        job.save(update_fields=["arguments"])
-    if holding.exists():
-        Job.objects.create(project=cleaning.project, kind=CLEAN_UP, run_after=timezone.now() + RETRY_AFTER)
-    return {}

@@ -5,7 +5,7 @@ import shutil
 import uuid
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,13 +15,14 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.export import export
 from annotation.images import Source, add_images, sources_in
 from annotation.sources import clean_name
 from pipeline.importing import add_annotations
-from pipeline.jobs import handles, schedule
+from pipeline.jobs import RETRY_AFTER, handles, schedule
 from pipeline.models import Job, Project
 from pipeline.reporting import reporter
 from pipeline.scratch import deleted_on_error, scratch_folder
@@ -40,7 +41,7 @@ ENDED = (Job.State.DONE, Job.State.FAILED)
 def start_upload(project: Project, files: Iterable[tuple[str, IO[bytes]]]) -> Job:
     """Store photos and zips, each given with the name to add it under, and schedule their reading."""
     files = list(files)
-    return schedule(project, UPLOAD, hashes=[_sha256(file) for _, file in files], files=_stored(files))
+    return schedule(project, UPLOAD, hashes=[_sha256(file) for _, file in files], files=stored(files))
 
 
 def _sha256(file: IO[bytes]) -> str:
@@ -63,7 +64,8 @@ def received(project: Project, hashes: Collection[str]) -> dict[str, Job | None]
     return dict.fromkeys(added.values_list("sha256", flat=True)) | found
 
 
-def _stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:
+def stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:
+    """Put named files in storage, to be a job's `files`. The clean-up deletes them once it has ended."""
     places = {f"uploads/{uuid.uuid4()}": each for each in files}
     with deleted_on_error(*places):
         return [
@@ -92,16 +94,16 @@ def _read_upload(job: Job) -> dict[str, Any]:
     }
 
 
-def _fetch(stored: str, name: str, folder: Path) -> list[Source]:
+def _fetch(place: str, name: str, folder: Path) -> list[Source]:
     """What an upload holds, read as a file in a folder is. Only the suffix of its name reaches the disk."""
     folder.mkdir()
     path = folder / f"{folder.parent.name}{PurePosixPath(name).suffix[:10]}"
-    _copy(stored, path)
+    _copy(place, path)
     return [replace(each, name=name) if each.name == path.name else each for each in sources_in([folder])]
 
 
-def _copy(stored: str, path: Path) -> None:
-    with default_storage.open(stored) as upload, path.open("wb") as copy:
+def _copy(place: str, path: Path) -> None:
+    with default_storage.open(place) as upload, path.open("wb") as copy:
         shutil.copyfileobj(upload, copy)
 
 
@@ -112,7 +114,7 @@ def start_import(
     if photos and not zipfile.is_zipfile(photos):
         raise InputError("The photos are not a zip archive, or only part of one.")
     suffix = ".zip" if zipfile.is_zipfile(file) else ".xml" if name.lower().endswith(".xml") else ".json"
-    files = _stored([(f"annotations{suffix}", file), *([(PHOTOS, photos)] if photos else [])])
+    files = stored([(f"annotations{suffix}", file), *([(PHOTOS, photos)] if photos else [])])
     return _schedule_import(project, files=files, name=clean_name(name), use=use, dry_run=dry_run)
 
 
@@ -146,11 +148,9 @@ def _checks(project: Project) -> QuerySet[Job]:
 @handles(IMPORT)
 @handles(GOLD_UPLOAD)
 def _read_annotations(job: Job) -> dict[str, Any]:
-    files, use, dry_run = job.arguments["files"], Use(job.arguments["use"]), job.arguments["dry_run"]
-    with _scratch(job) as scratch:
-        for upload in files:
-            _copy(upload["file"], scratch / upload["name"])
-        file, photos = scratch / files[0]["name"], scratch / PHOTOS if len(files) > 1 else None
+    use, dry_run = Use(job.arguments["use"]), job.arguments["dry_run"]
+    with fetched(job) as (file, *zips):
+        photos = zips[0] if zips else None
         on_progress = partial(reporter(job), "Importing")
         try:
             report = add_annotations(job.project, file, use, photos, on_progress, dry_run=dry_run)
@@ -206,22 +206,30 @@ def _zip(folder: Path, out: IO[bytes]) -> None:
 
 
 @contextmanager
-def _scratch(job: Job) -> Iterator[Path]:
+def fetched(job: Job) -> Iterator[list[Path]]:
+    """Copies of a job's `files` on this machine. Their names must be ours, not a user's."""
+    with _scratch(job) as scratch:
+        for upload in job.arguments["files"]:
+            _copy(upload["file"], scratch / upload["name"])
+        yield [scratch / upload["name"] for upload in job.arguments["files"]]
+
+
+def _scratch(job: Job) -> AbstractContextManager[Path]:
     """A folder to work in. Stored files go later, in a job of their own, since a retry needs them."""
-    try:
-        with scratch_folder() as folder:
-            yield folder
-    finally:
-        schedule(job.project, CLEAN_UP)
+    # Before the work, so that they go even if it kills the process.
+    schedule(job.project, CLEAN_UP)
+    return scratch_folder()
 
 
 @handles(CLEAN_UP, routine=True)
 def _clean_up(cleaning: Job) -> dict[str, Any]:
-    """Delete the files of uploads that have ended. The latest checks and exports keep theirs."""
+    """Delete the files of ended jobs, and come back for the rest. The latest checks and exports stay."""
     project = cleaning.project
-    ended = project.jobs.filter(
-        kind__in=[UPLOAD, IMPORT, GOLD_UPLOAD], state__in=ENDED, arguments__has_key="files"
-    )
+    holding = project.jobs.filter(arguments__has_key="files")
+    # Looked for first, so that a job that ends meanwhile is not missed.
+    if holding.filter(attempts__gt=0).exclude(state__in=ENDED).exists():
+        Job.objects.create(project=project, kind=CLEAN_UP, run_after=timezone.now() + RETRY_AFTER)
+    ended = holding.filter(state__in=ENDED)
     for id in list(ended.values_list("pk", flat=True)):
         with transaction.atomic():
             # Under a lock, since an import may be taking over a check's files.

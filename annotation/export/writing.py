@@ -87,7 +87,8 @@ def write_annotations(
             if partial or not reason:
                 photos.append(photo)
                 # Ids run on across the splits, so that predictions for one never pass for another's.
-                writer.add(sheet, photo.file_name, len(photos))
+                # A release skips those of images left out, so that all its formats agree.
+                writer.add(sheet, photo.file_name, done if split_of else len(photos))
                 if images and photo.original and photo.lossy and not sheet.image.lossy:
                     writer.not_held["lossless photos compressed as JPEG"] += 1
             on_progress(done)

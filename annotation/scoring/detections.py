@@ -210,7 +210,7 @@ def _notes(file: _Truth, results: list[Result], iou: Iou) -> list[str]:
     if iou == Iou.SEGM and not all(each.segmentation for each in results):
         notes.append("Predictions that have no segmentation are scored as filled boxes.")
     elif iou == Iou.SEGM and results and results[0].bbox:
-        notes.append("The first prediction has a bbox, so boxes set the predictions' sizes, as is standard.")
+        notes.append("Predictions count as small, medium or large by their bbox, as in other evaluators.")
     ids = {each.id for each in file.annotations}
     if 0 in ids or len(ids) < len(file.annotations):
         notes.append("The truth has an annotation id of 0, or repeats one. Other evaluators misscore those.")

@@ -61,10 +61,14 @@ def keyed(pairs: Iterable[tuple[Any, T]], what: str) -> dict[Any, T]:
 
 def image_named(id: Id, images: dict[Id, T]) -> T:
     if id not in images:
-        alike = any(isinstance(known, str) == isinstance(id, str) for known in images)
-        hint = "Are both of the same split?" if alike else "Both files must write ids as numbers, or as text."
-        raise InputError(f"Its image_id, {id!r}, is not an image of the truth. {hint}")
+        raise InputError(f"Its image_id, {id!r}, is not an image of the truth. {why_missing(id, images)}")
     return images[id]
+
+
+def why_missing(id: Id, others: Iterable[Id]) -> str:
+    if {isinstance(other, str) for other in others} == {not isinstance(id, str)}:
+        return "Both files must write ids as numbers, or as text."
+    return "Are both of the same split?"
 
 
 def check_size(shape: tuple[int, ...], true: tuple[int, ...]) -> None:

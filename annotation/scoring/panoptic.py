@@ -11,7 +11,16 @@ from annotation.errors import InputError
 from annotation.formats.names import by_file_name, named
 from annotation.formats.pictures import open_labels
 from annotation.scoring import Scores
-from annotation.scoring.files import Category, Id, blaming, check_size, keyed, pictures_with, read_json
+from annotation.scoring.files import (
+    Category,
+    Id,
+    blaming,
+    check_size,
+    keyed,
+    pictures_with,
+    read_json,
+    why_missing,
+)
 from annotation.scoring.quality import (
     VOID,
     Outcome,
@@ -58,7 +67,8 @@ class _File:
     ) -> tuple[NDArray[np.uint32], dict[int, Segment]]:
         with blaming(f"{self.name}: image {image!r}"):
             if not (annotation := self.annotations.get(image)):
-                raise InputError("It has no prediction. Every image of the truth needs one.")
+                hint = why_missing(image, self.annotations)
+                raise InputError(f"It has no prediction. Every image of the truth needs one. {hint}")
             listed = keyed(((each.id, each) for each in annotation.segments_info), "segment with the id")
             for each in listed.values():
                 if each.id == VOID:

@@ -226,6 +226,9 @@ def test_panoptic_matches_hotcoco(saved, seed):
     scores = score(Task.PANOPTIC, *paths)
     assert_figures(scores, {key: reference.results()[key] for key in ("All", "Things", "Stuff")})
     assert "stated area" in scores["notes"][0]
+    paths[1].write_text(paths[1].read_text().replace('"image_id": 1', '"image_id": "1"'))
+    with pytest.raises(InputError, match="write ids as numbers, or as text"):
+        score(Task.PANOPTIC, *paths)
     for wrong, listed, message in (
         (moved, guessed[1:], "segments_info does not"),
         (moved, [*guessed, {"id": 99, "category_id": 1}], "Segment 99 has no pixel"),

@@ -39,7 +39,7 @@ def test_a_lead_scores_predictions_against_a_release(new_page, settings, tmp_pat
     expect(page.get_by_role("alert")).to_contain_text("upload one zip")
     upload("wrong.json", "COCO AP", [one | {"image_id": 77}])
     finish()
-    expect(page.get_by_role("alert")).to_contain_text("result [0]: Its image_id, 77,")
+    expect(page.get_by_role("alert")).to_contain_text("wrong.json: result [0]: Its image_id, 77,")
 
     go_to(page, "Back to scoring")
     upload("half.json", "LVIS AP", [one])

@@ -2,13 +2,17 @@
 
 import io
 import json
+import sys
 
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.scoring import Task
 from annotation.scoring.tables import headline
-from pipeline import jobs, releases, scoring
+from pipeline import jobs, releases, scoring, transfers
+from pipeline.models import Job
 from tests.frontend.samples import zipped
 from tests.pipeline.cast import LEFT, Cast, Point
 
@@ -41,8 +45,42 @@ def test_a_release_scores_perfectly_against_itself(workflow, expected):
         job = scoring.start_scoring(project, file, **options)
         jobs.run_due()
         job.refresh_from_db()
-        assert (job.state, job.error, "upload" in job.arguments) == ("done", "", False)
+        assert (job.state, job.error, "files" in job.arguments) == ("done", "", False)
         assert headline(task, job.result).endswith(" 100.0")
     for wrong, message in (({"release": 2}, "no release 2"), ({"split": "test"}, "It has: val")):
         with pytest.raises(InputError, match=message):
             scoring.start_scoring(project, file, **options | wrong)
+
+
+def test_an_upload_outlives_a_killed_run_and_goes_when_its_job_gives_up(monkeypatch):
+    project = Cast(scenes=()).project
+    job = transfers.start_upload(project, [("a.png", io.BytesIO(b"photo"))])
+    place = job.arguments["files"][0]["file"]
+    monkeypatch.setattr(transfers, "add_images", lambda *_, **__: sys.exit())
+    with pytest.raises(SystemExit):
+        jobs.run(job.pk)
+    jobs.run_due()
+    assert default_storage.exists(place)
+    Job.objects.filter(pk=job.pk).update(attempts=jobs.MOST_STARTS)
+    Job.objects.update(run_after=timezone.now())
+    jobs.run_due()
+    assert not default_storage.exists(place) and not project.jobs.filter(kind=transfers.CLEAN_UP)
+
+
+def test_the_formats_of_a_release_agree_on_ids_and_an_empty_one_is_refused():
+    cast = Cast("solo", scenes=[{}, {"dog": [LEFT]}]).work()
+    project, sheets = cast.project, cast.project.sheets.order_by("image")
+    for sheet in sheets:
+        sheets.filter(pk=sheet.pk).update(searched_through=0)
+        sheet.negatives.all().delete()
+        releases.start(project, shares={"train": 0, "val": 100, "test": 0}, screen=False)
+        jobs.run_due()
+    ids = {}
+    for format in ("lvis", "coco"):
+        with releases.truth_of(releases.numbered(project, 1), format, "val") as truth:
+            ids[format] = [each["id"] for each in json.loads(truth.read_text())["images"]]
+    assert ids == {"lvis": [1, 2], "coco": [2]}
+    with pytest.raises(InputError, match="all left out"):
+        scoring.start_scoring(
+            project, io.BytesIO(), name="", release=2, split="val", task=Task.COCO, iou=None
+        )
