@@ -25,6 +25,7 @@ from annotation.sources import Source
 WITH_AREA = ("polygon", "box", "ellipse", "mask")
 # The types of label that may be drawn with those.
 OUTLINE_LABELS = ("any", "polygon", "rectangle", "ellipse", "mask")
+MAX_ELEMENTS = 500_000
 
 
 class CvatFile(DrawingsFile):
@@ -73,7 +74,8 @@ class _Limited:
         self._total = self.in_image = 0
 
     def read(self, size: int) -> bytes:
-        data = self._file.read(size)
+        # The parser starts a cut tag again with each piece, so pieces grow with it.
+        data = self._file.read(max(size, min(self.in_image, MAX_RECORD - self.in_image)))
         self._total += len(data)
         self.in_image += len(data)
         if self._total > MAX_CHARACTERS:
@@ -89,10 +91,13 @@ def _fill(document: Document, file: IO[bytes]) -> None:
     _, root = next(events)
     if root.tag != "annotations":
         raise InputError("The only XML that is read is “CVAT for images”, and this is another kind.")
+    elements = 0
     for event, element in events:
         if element.tag == "track":
             raise InputError("It holds video tracks. Export it from CVAT again as “CVAT for images 1.1”.")
         if event == "start":
+            if (elements := elements + 1) > MAX_ELEMENTS:
+                raise InputError(f"One image's XML is past the limit of {MAX_ELEMENTS:,} elements.")
             continue
         if element.tag == "label" and element.findtext("type", "any") in OUTLINE_LABELS:
             # A skeleton's joints are labels too.
@@ -102,7 +107,7 @@ def _fill(document: Document, file: IO[bytes]) -> None:
             shapes = [_shape(child) for child in element if child.tag != "tag"]
             document.add("images", {**element.attrib, "shapes": shapes})
             root.clear()
-            limited.in_image = 0
+            limited.in_image = elements = 0
 
 
 def _shape(element: Element) -> Raw:

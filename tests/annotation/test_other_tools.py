@@ -189,6 +189,10 @@ def test_cvat_xml_is_limited_for_each_image_and_as_a_whole(tmp_path, monkeypatch
         read(images(1, 20_000))
     with pytest.raises(InputError, match=r"^a\.xml: It is larger than the limit"):
         read(images(60, 1000))
+    monkeypatch.setattr("annotation.formats.cvat.MAX_ELEMENTS", 10)
+    assert len(read(images(30, 3))[0].images) == 30
+    with pytest.raises(InputError, match="limit of 10 elements"):
+        read(saved(tmp_path / "a.xml", cvat("<tag/>" * 10)))
 
 
 def region(id, kind="polygonlabels", label="cat", **value):
