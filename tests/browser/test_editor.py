@@ -1,17 +1,22 @@
 """Each of the editor's tools, by mouse, pen, finger and key, down to the mask that is stored."""
 
+import io
 import json
 from pathlib import Path
 
 import pytest
 import shapely
 import skimage.data
+from PIL import Image
 from playwright.sync_api import expect
 from shapely import Polygon, box
 
 from annotation.errors import InputError
+from annotation.export import export
 from annotation.geometry import make_shape, shapes, to_shapely
 from annotation.measures import overlap
+from tests.annotation.read_back import read_back
+from tests.annotation.samples import BLUE, RED, encoded, exif, halves, is_near
 from tests.browser.editing import Finger, Pointing, outlining, saved_shape, show_instead
 
 COFFEE = Path(skimage.data.data_dir) / "coffee.png"
@@ -106,6 +111,21 @@ def test_keys_free_the_pen_from_a_neighbour_and_faults_show_before_sending(edito
 
     expected = Polygon([(200, 80), (417, 77), (417, 263), (350, 262), (300, 320), (250, 261), (200, 260)])
     assert saved_shape().hausdorff_distance(expected) < 1.5
+
+
+def test_a_photo_stored_on_its_side_is_outlined_and_exported_upright(new_page, live_server, tmp_path):
+    (tmp_path / "turned.jpg").write_bytes(encoded(halves(), "JPEG", exif=exif(6)))
+    ana = outlining(new_page(), live_server.url, tmp_path / "turned.jpg", "cup", (10, 30))
+    ana.press("f")
+    [top, bottom] = ana.on_screen((16, 5), (16, 35))
+    screen = Image.open(io.BytesIO(ana.page.screenshot())).convert("RGB")
+    assert is_near(screen.getpixel(top), RED) and is_near(screen.getpixel(bottom), BLUE)
+    ana.outline([(2, 22), (18, 22), (18, 38), (2, 38)])
+    ana.submit()
+
+    export(ana.project, "lvis", tmp_path / "out", partial=True)
+    [[mask]] = read_back(tmp_path / "out", "lvis").values()
+    assert (mask.shape, mask.sum(), mask[22:38, 2:18].all()) == ((40, 20), 256, True)
 
 
 def test_a_rejected_mask_of_6000_vertices_is_mended_among_3000_neighbours(editor):

@@ -114,6 +114,26 @@ def test_a_slip_is_taken_back_and_work_goes_on_offline(solo):
     assert Mask.objects.count() == 3
 
 
+def test_an_answer_whose_reply_is_lost_is_sent_again_and_counts_once(new_page, live_server):
+    ana = ready_to_outline(Team(new_page, live_server.url, "solo").worker("ana"))
+    first, sent = ana.assignment, []
+
+    def lose_first_reply(route):
+        if route.request.method == "POST" and route.request.post_data_json.get("answers"):
+            sent.append(route.request.post_data_json["answers"])
+            if len(sent) == 1:
+                assert route.fetch().ok
+                return route.abort()
+        return route.fallback()
+
+    ana.page.route("**/api/**", lose_first_reply)
+    ana.press("f")
+    ana.outline(CUP)
+    ana.submit()
+    assert (len(sent), Answer.objects.filter(assignment=first).count()) == (2, 1)
+    assert drawn(CUP)
+
+
 def test_two_tabs_share_one_drawing_and_closing_one_sends_its_answer(solo):
     ana = ready_to_outline(solo.worker("ana"), ON_SPOON)
     first = ana.assignment

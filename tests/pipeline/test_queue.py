@@ -13,6 +13,8 @@ from pipeline.engine import claiming
 from pipeline.engine.messages import Submission
 from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
 from pipeline.models import Answer, Assignment, Member
+from pipeline.pay.changes import set_rate
+from pipeline.pay.earnings import earned_by
 from pipeline.progress import progress
 from pipeline.projects import configure, remove
 from pipeline.stages.messages import Point
@@ -71,9 +73,12 @@ def test_nobody_answers_another_workers_assignment(cast):
 def test_a_late_answer_is_used_if_still_needed_and_otherwise_only_credited(cast):
     crowd = cast("team").work("spot", "mark")
     slow, quick = crowd.people
-    first = slow.task()
-    crowd.expire_leases()
-    second = quick.task()
+    set_rate(crowd.project, per_answer=dict.fromkeys(crowd.project.stage_names, "0.01"))
+    leases = []
+    for person in (slow, quick):
+        leases.append(person.task())
+        crowd.expire_leases()
+    first, second = leases
 
     slow.submit(first, outline(LEFT))
     quick.submit(second, outline(LEFT, 12))
@@ -83,6 +88,7 @@ def test_a_late_answer_is_used_if_still_needed_and_otherwise_only_credited(cast)
         False,
     ]
     assert crowd.masks("pending").get().area == 400
+    assert [earned_by(person.member) for person in (slow, quick)] == [10_000, 10_000]
 
 
 @pytest.mark.parametrize("late_first", [True, False])

@@ -35,6 +35,15 @@ def test_images_added_to_a_finished_project_flow_through_and_top_up_negatives(ca
     assert crowd.negatives() == {("2.png", "dog")}
 
 
+def test_images_added_to_a_running_project_top_up_negatives_to_the_target(cast):
+    crowd = cast("solo", scenes=ONE_DOG[:2], negative_target=3).work("spot", "mark", "negative")
+    assert not crowd.masks().exists()
+    crowd.add_images(*[{}] * 4)
+
+    assert crowd.work().masks().count() == 1
+    assert len(crowd.negatives()) == 3
+
+
 def test_the_positive_cap_leaves_pairs_unknown_and_never_negative(cast):
     crowd = cast("solo", scenes=[{"dog": [LEFT]}] * 24, positive_cap=6).work()
 
