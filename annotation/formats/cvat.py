@@ -73,7 +73,7 @@ class _Limited:
         self._file = file
         self._total = self.in_image = 0
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = 1) -> bytes:
         # The parser starts a cut tag again with each piece, so pieces grow with it.
         data = self._file.read(max(size, min(self.in_image, MAX_RECORD - self.in_image)))
         self._total += len(data)

@@ -26,7 +26,7 @@ class _Result(msgspec.Struct):
     type: str
     id: Id | None = None
     # The name of the photo that it is drawn on.
-    to_name: str = ""
+    to_name: str | None = None
     value: Raw = {}
     original_width: int | None = None
     original_height: int | None = None
@@ -120,7 +120,8 @@ def _answers(task: _Task) -> list[_Answer]:
 
 def _path(data: Raw, answer: _Answer) -> str:
     """The path of the photo that the answer is drawn on. An address is never fetched."""
-    target, *others = {each.to_name for each in answer.result if GEOMETRY & each.value.keys()} or {""}
+    targets = {each.to_name for each in answer.result if each.to_name and GEOMETRY & each.value.keys()}
+    target, *others = targets or {""}
     if others:
         raise InputError("Its regions are on several photos. Only tasks of one photo are read.")
     photos = {key: value for key, value in data.items() if isinstance(value, str) and _PHOTO.search(value)}

@@ -245,7 +245,9 @@ def test_label_studio_regions_stay_on_the_photo_they_were_drawn_on(tmp_path):
     pair = {"image": "before.png", "after": "after.png"}
     first, second = region("a") | {"to_name": "image"}, region("b") | {"to_name": "after"}
     file, _ = read(
-        saved(tmp_path / "a.json", [task(1, second, data=pair), task(2, first, second, data=pair)])
+        saved(
+            tmp_path / "a.json", [task(1, second, region("c"), data=pair), task(2, first, second, data=pair)]
+        )
     )
     assert [image.file_name for image in file.images.values()] == ["after.png"]
     assert "several photos" in causes(file)["2"]
