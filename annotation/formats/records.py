@@ -124,9 +124,8 @@ class CocoFamilyFile(AnnotationFile):
         """Annotations of images that cannot be used are refused here, since nobody will ask for them."""
         raws = self.document.records(self.document.images)
         licences = _licences(self.document.fields.get("licenses"))
-        images = self.sound(
-            "image", raws, lambda raw: read_image(raw | _rights(raw, licences), self.federated), set()
-        )
+        lvis = self.format.startswith("LVIS")
+        images = self.sound("image", raws, lambda raw: read_image(raw | _rights(raw, licences), lvis), set())
         self.images = {image.id: image for image in images}
         self.bad_records += [
             BadRecord("annotation", raw.get("id", id), f"There is no usable image {id!r}.")

@@ -304,6 +304,12 @@ def test_the_versions_of_lvis_are_told_apart(tmp_path, photo, categories, format
     assert (file.format, only.image.file_name) == (format, "000000000001.jpg")
 
 
+@needs_data
+def test_cocoa_keeps_the_2014_names_that_lvis_drops():
+    with open_annotations(DATA / "cocoa/derived_cocoa.json") as file:
+        assert all((DATA / "cocoa/images" / image.file_name).exists() for image in file.images.values())
+
+
 def test_an_lvis_file_of_negatives_alone_is_read_with_its_rights_and_frequencies(tmp_path):
     image = {"width": 4, "height": 4, "file_name": "a.jpg", "neg_category_ids": [7]}
     content = {
