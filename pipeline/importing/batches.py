@@ -46,8 +46,7 @@ class Import:
         options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
         self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
         for batch in self._batches(on_progress):
-            if not self.as_drafts:
-                self._count_region_names(batch)
+            self._count_region_names(batch)
             digests = {image: _digest(self.file, content) for image, content in batch.items()}
             taken = self._take_sheets(batch, digests) if self.report.dry_run else self._store(batch, digests)
             self.report.images += len(taken)
