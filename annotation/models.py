@@ -134,6 +134,11 @@ class Sheet(models.Model):
         indexes = [
             models.Index(fields=["replica", "status", "id"], name="sheets_by_status"),
             models.Index(fields=["replica", "shuffle"], name="sheets_shuffled"),
+            models.Index(
+                fields=["replica"],
+                condition=Q(status="finished", layered=False),
+                name="finished_without_a_scene",
+            ),
         ]
 
 

@@ -9,7 +9,8 @@ from annotation.models import Instance
 from frontend.access import user_of
 from frontend.api import contests, precision
 from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
-from pipeline.oversight import failures, queue
+from pipeline.models import Question
+from pipeline.oversight import failed_scenes, failures, queue
 
 
 class FailedObjectSerializer(serializers.ModelSerializer[Instance]):
@@ -21,6 +22,14 @@ class FailedObjectSerializer(serializers.ModelSerializer[Instance]):
         fields = ("id", "image", "category", "x", "y")
 
 
+class FailedSceneSerializer(serializers.ModelSerializer[Question]):
+    image = serializers.IntegerField(source="sheet.image_id")
+
+    class Meta:
+        model = Question
+        fields = ("id", "image", "round")
+
+
 class FailureDecisionSerializer(Serializer):
     decision = serializers.ChoiceField(list(failures.DECISIONS))
 
@@ -29,7 +38,7 @@ class FailureDecisionSerializer(Serializer):
 class Sizes(LeadView):
     @extend_schema(
         summary="Count what waits for a lead, up to 1,000 of each kind",
-        responses=counts("QueueSizes", "contests", "flags", "gold", "failed"),
+        responses=counts("QueueSizes", "contests", "flags", "gold", "failed", "scenes"),
     )
     def get(self, request: Request) -> Response:
         return Response(queue.sizes(self.project))
@@ -55,10 +64,32 @@ class FailedObject(LeadView):
         return Response(status=204)
 
 
+@extend_schema(tags=["Queue"])
+class FailedScenes(PagedView):
+    @extend_schema(summary="List the scenes that failed", responses=FailedSceneSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(failed_scenes.failed_scenes(self.project), FailedSceneSerializer)
+
+
+@extend_schema(tags=["Queue"])
+class FailedScene(LeadView):
+    @extend_schema(
+        summary="Decide on a failed scene", request=FailureDecisionSerializer, responses={204: None}
+    )
+    def post(self, request: Request, scene_id: int) -> Response:
+        """Accept its last try, have it mended once more, or leave the image without a scene."""
+        drawing = get_object_or_404(failed_scenes.failed_scenes(self.project), pk=scene_id)
+        decision = valid(FailureDecisionSerializer, request)["decision"]
+        failed_scenes.decide(self.project, user_of(request), drawing, decision)
+        return Response(status=204)
+
+
 urlpatterns = [
     path("queue/", Sizes.as_view(), name="api-queue"),
     path("queue/failed/", FailedObjects.as_view(), name="api-failed-objects"),
     path("queue/failed/<int:object_id>/", FailedObject.as_view(), name="api-failed-object"),
+    path("queue/scenes/", FailedScenes.as_view(), name="api-failed-scenes"),
+    path("queue/scenes/<int:scene_id>/", FailedScene.as_view(), name="api-failed-scene"),
     path("queue/contests/", contests.OpenContests.as_view(), name="api-open-contests"),
     path("queue/contests/<int:contest_id>/uphold/", contests.Uphold.as_view(), name="api-uphold"),
     path("queue/contests/<int:contest_id>/decline/", contests.Decline.as_view(), name="api-decline"),

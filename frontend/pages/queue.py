@@ -11,12 +11,13 @@ from frontend.pages.home import REASONS
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
 from pipeline.history import OwnMask, ReturnedScene
-from pipeline.models import Project
+from pipeline.models import Project, Question
 from pipeline.models.appeals import Contest
 from pipeline.oversight import appeals
 from pipeline.oversight.queue import MOST_COUNTED, sizes, waiting
 from pipeline.quality.standings import failed_gold, standings_of
 from pipeline.stages import STAGES
+from pipeline.stages.scene import DrawingScenes
 from pipeline.stages.verify import reasons_against
 
 TITLES = {
@@ -24,6 +25,7 @@ TITLES = {
     "flags": "Flagged tasks",
     "gold": "Suspect gold",
     "failed": "Failed objects",
+    "scenes": "Failed scenes",
 }
 PER_PAGE, PER_KIND = 10, 3
 
@@ -44,9 +46,10 @@ def queue(request: HttpRequest, project: Project) -> Context:
         "flags": lambda question: flagged_drawing(project, question),
         "gold": lambda gold: drawing(gold, names),
         "failed": _failure,
+        "scenes": lambda question: _failed_scene(project, question),
     }
     return {
-        "kinds": [(kind, TITLES[kind], count) for kind, count in counts.items()],
+        "kinds": [(kind, TITLES[kind], count) for kind, count in counts.items() if _applies(kind, project)],
         "chosen": chosen if chosen in kinds else "",
         "most_counted": MOST_COUNTED,
         "page": page,
@@ -61,6 +64,11 @@ def queue(request: HttpRequest, project: Project) -> Context:
             if rows
         ],
     }
+
+
+def _applies(kind: str, project: Project) -> bool:
+    stage = {"failed": "segment", "scenes": "scene"}.get(kind)
+    return stage is None or stage in project.stage_names
 
 
 def _contest(contest: Contest, names: dict[int, str]) -> Context:
@@ -98,6 +106,17 @@ def _failure(instance: Instance) -> Context:
         "instance": instance,
         "masks": masks,
         **close_up(instance.pair.sheet.image, layers, whole=not masks),
+    }
+
+
+def _failed_scene(project: Project, drawn: Question) -> Context:
+    """A further round would show the last try, and why it was sent back."""
+    further = Question(stage="scene", sheet=drawn.sheet, round=drawn.round + 1)
+    [view] = DrawingScenes().show(project, [further])
+    return {
+        **flagged_drawing(project, further),
+        "question": drawn,
+        "notes": [note.text for note in view.notes],
     }
 
 

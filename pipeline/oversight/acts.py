@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from annotation import geometry
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Sheet
+from pipeline import amodal
 from pipeline.engine.review import lock_sheets
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project, Question
@@ -128,7 +129,7 @@ def correct(
             mask, touch_up = rulings.correct(instance, shape, crowd)
             turn.stale = set() if touch_up else {instance.pair_id}
             if touch_up:
-                scenes.redraw(turn.project, sheet)
+                amodal.redraw(turn.project, sheet)
         turn.log("corrected", mask.instance, mask)
     return mask
 
@@ -199,7 +200,7 @@ def _turn(project: Project, sheet: Sheet, lead: User, why: str) -> Iterator[_Tur
     yield turn
     if turn.stale:
         rulings.follow(turn.project, sheet, list(turn.stale))
-        scenes.redraw(turn.project, sheet)
+        amodal.redraw(turn.project, sheet)
         sample_soon(project)
     if turn.stale or turn.changed:
         derived = project.gold.filter(question__sheet__image=sheet.image_id)

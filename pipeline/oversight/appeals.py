@@ -4,22 +4,19 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.models import Mask
-from pipeline import history
+from pipeline import amodal, history
 from pipeline.engine.review import lock_sheets
-from pipeline.engine.settling import post, refresh_sheets
 from pipeline.history import OwnMask, ReturnedScene
 from pipeline.models import Member, Project, Question
 from pipeline.models.appeals import Contest
-from pipeline.oversight import acts
+from pipeline.oversight import acts, scenes
 from pipeline.oversight.log import log
 from pipeline.quality import standings
 from pipeline.quality.routing import count_as_accepted
 from pipeline.stages.pairs import retire_questions
-from pipeline.stages.scenes import advance_scenes
 
 MOST_OPEN = 5
 
@@ -100,26 +97,12 @@ def _accept_drawing(lead: User, contest: Contest, assignment: UUID) -> None:
 
 
 def _accept_scene(project: Project, review: Question) -> None:
-    """Replace the review with one that needs no approval. If somebody has redrawn, the redraw stands."""
+    """If somebody has redrawn, the redraw stands."""
     on_sheet = Question.objects.filter(sheet=review.sheet_id)
-    retire_questions(on_sheet.filter(pk=review.pk))
-    on_sheet.create(
-        project=project,
-        sheet_id=review.sheet_id,
-        stage="review",
-        key=review.key,
-        round=review.round,
-        state=Question.State.SETTLED,
-        outcome="accepted",
-        decision={"answers": [], "thresholds": {"review_approvals": 0}, "gave_up": False},
-        wanted=0,
-        settled_at=timezone.now(),
-        tallied=True,
-    )
+    scenes.overrule(project, review)
     later = on_sheet.filter(stage="scene", round__gt=review.round)
     if not later.filter(state=Question.State.SETTLED).exists():
         retire_questions(later)
         # The highest round is taken for the scene's latest.
         later.update(round=0)
-        post(project, advance_scenes(project, [review.sheet_id]))
-        refresh_sheets(project, [review.sheet_id])
+        amodal.carry_on(project, review.sheet_id)

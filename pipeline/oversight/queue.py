@@ -9,6 +9,7 @@ from pipeline.flags import flagged
 from pipeline.models import Gold, Project, Question
 from pipeline.models.appeals import Contest, Dismissal
 from pipeline.models.quality import DOUBTED
+from pipeline.oversight.failed_scenes import failed_scenes
 from pipeline.stages import STAGES
 
 MOST_COUNTED = 1000
@@ -53,6 +54,7 @@ def waiting(project: Project) -> dict[str, QuerySet[Any]]:
         "flags": flagged(project),
         "gold": doubtful_gold(project),
         "failed": failed_objects(project),
+        "scenes": failed_scenes(project),
     }
 
 

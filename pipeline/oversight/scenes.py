@@ -3,14 +3,18 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from django.utils import timezone
+from msgspec import structs
+
 from annotation.errors import InputError
 from annotation.geometry import Shape
 from annotation.layering import clear_scenes, scenes_of, store_scenes
 from annotation.models import Instance, Mask, Sheet
 from annotation.scenes import Region
-from pipeline.engine.settling import post, refresh_sheets
+from pipeline.amodal import redraw
 from pipeline.models import Project, Question
-from pipeline.stages.scenes import advance_scenes, load_scenes
+from pipeline.stages import STAGES
+from pipeline.stages.pairs import retire_questions
 
 
 def is_region(instance: Instance) -> bool:
@@ -40,17 +44,23 @@ def send_back(project: Project, sheet: Sheet) -> None:
         )
 
 
-def redraw(project: Project, sheet: Sheet) -> bool:
-    """Open another round, which starts from the last. False if workers were never asked about its scene."""
-    work = load_scenes([sheet.id]).get(sheet.id)
-    if work is None:
-        return False
-    last = work.last_drawing()
-    if last.state == Question.State.SETTLED:
-        post(project, [Question(stage="scene", sheet=sheet, key=str(last.round + 1), round=last.round + 1)])
-    post(project, advance_scenes(project, [sheet.id]))
-    refresh_sheets(project, [sheet.id])
-    return True
+def overrule(project: Project, question: Question) -> None:
+    """Replace a review or a question on order with one that needs no votes, and so lets the scene stand."""
+    retire_questions(Question.objects.filter(pk=question.pk))
+    stage = STAGES[question.stage]
+    no_votes = dict.fromkeys(stage.thresholds, 0)
+    project.questions.create(
+        sheet_id=question.sheet_id,
+        stage=stage.name,
+        key=question.key,
+        round=question.round,
+        state=Question.State.SETTLED,
+        outcome=stage.decide([], structs.replace(project.rules, **no_votes)),
+        decision={"answers": [], "thresholds": no_votes, "gave_up": False},
+        wanted=0,
+        settled_at=timezone.now(),
+        tallied=True,
+    )
 
 
 def _store(project: Project, sheet: Sheet, regions: list[Region]) -> None:

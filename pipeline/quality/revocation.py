@@ -13,6 +13,7 @@ from msgspec import Struct
 from annotation.errors import InputError
 from annotation.models import RULED, Mask, Sheet
 from pipeline import jobs, sql
+from pipeline.amodal import redraw_where_masks_fell
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, record, refresh_sheets, settle
 from pipeline.gold.pool import retire
@@ -165,6 +166,8 @@ def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet], ques
     sheet_ids = [sheet.id for sheet in sheets]
     for stage in workflow_of(project):
         post(project, stage.resume(project, sheet_ids))
+    if project.completes_masks:
+        redraw_where_masks_fell(project, sheet_ids)
     refresh_sheets(project, sheet_ids)
     withdraw_questions(sheet_ids)
     retire(project, project.gold.filter(source=Gold.Source.PROMOTED, question__sheet__image__in=reopened))

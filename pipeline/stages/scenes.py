@@ -53,9 +53,14 @@ class Verdict:
     """On one draft. It is accepted if it neither waits nor is returned."""
 
     waits_for: list[Question] = field(default_factory=list)
-    returned: bool = False
+    # The settled questions that send it back.
+    against: list[Question] = field(default_factory=list)
     # Pairs of region indexes, nearer first, that the crowd sees the other way round.
     disputed: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def returned(self) -> bool:
+        return bool(self.against) and not self.waits_for
 
 
 def load_scenes(sheet_ids: Iterable[int]) -> dict[int, SceneWork]:
@@ -77,7 +82,7 @@ def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
     if review.state != Question.State.SETTLED:
         return Verdict([review])
     if review.outcome != "accepted":
-        return Verdict(returned=True)
+        return Verdict(against=[review])
     if not rules.verify_approvals:
         return Verdict()
     asked = [
@@ -97,9 +102,9 @@ def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
         question = work.question("order", f"{first}:{second}:{round}", round, draft.author_id)
         if question.state == Question.State.SETTLED:
             verdict.disputed.append((near, far))
+            verdict.against.append(question)
         else:
             verdict.waits_for.append(question)
-    verdict.returned = bool(verdict.disputed) and not verdict.waits_for
     return verdict
 
 

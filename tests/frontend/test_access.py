@@ -123,7 +123,7 @@ TABLE = {
     "api-annotations": {"POST": lead_api(415)},
     "api-gold": {"GET": lead_api(), "DELETE": lead_api()},
     "api-authoring": {"POST": lead_api(400)},
-    "api-promotion": {"POST": lead_api(400)},
+    "api-promotion": {"POST": lead_api(202)},
     "api-gold-images": {"GET": lead_api()},
     "api-gold-image": {"DELETE": lead_api()},
     "api-doubtful": {"GET": lead_api()},
@@ -158,6 +158,8 @@ TABLE = {
     # The last lead cannot.
     "api-step-down": {"POST": lead_api(400)},
     "api-queue": {"GET": lead_api()},
+    "api-failed-scenes": {"GET": lead_api()},
+    "api-failed-scene": {"POST": lead_api(400)},
     "api-failed-objects": {"GET": lead_api()},
     "api-failed-object": {"POST": lead_api(400)},
     "api-open-contests": {"GET": lead_api()},

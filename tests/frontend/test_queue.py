@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 from scipy.stats import binomtest
@@ -12,11 +13,12 @@ from pipeline import history
 from pipeline.models import Member
 from pipeline.oversight import acts, appeals, precision, previews, queue
 from pipeline.quality import standings
-from pipeline.stages.drafts import Note
+from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer
 from pipeline.tasks import catch_up
 from tests.frontend.samples import script_of
-from tests.pipeline.cast import LEFT, MIDDLE, REJECT, RIGHT, Cast, Person
+from tests.pipeline.cast import LEFT, MIDDLE, REJECT, RIGHT, Cast, Person, region
+from tests.pipeline.test_amodal import STACK, A, B, names
 
 pytestmark = pytest.mark.django_db
 
@@ -242,3 +244,32 @@ def test_a_workers_record_and_a_large_revocation_preview(monkeypatch):
     assert "Working out" in lead.page("revoke", member.pk)
     catch_up(cast.project)
     assert previews.of_revoking(member) == at_once
+
+
+@pytest.mark.parametrize("sent_back_by", ["review", "order"])
+def test_a_scene_that_fails_every_round_waits_for_the_lead(sent_back_by):
+    cast = Cast("team", scenes=[STACK], workflow="amodal", segment_rounds=1)
+    (drawer, reviewer), lead = cast.people, lead_of(cast)
+
+    def fail():
+        drawer.answers("scene", SceneAnswer([region("plate", B), region("cup", A)]))
+        if sent_back_by == "review":
+            reviewer.answers("review", ReviewAnswer(False, [Note("The cup is in front")]))
+        cast.work()
+        assert "in front" in lead.page("queue")
+        [failed] = lead.api.get(lead.url("api-failed-scenes")).json()["results"]
+        return failed["id"]
+
+    assert lead.post("api-failed-scene", fail(), decision="requeue").status_code == 204
+    assert queue.size(cast.project) == 0
+    second = fail()
+    with transaction.atomic():
+        lead.post("api-failed-scene", second, decision="dismiss")
+        assert (queue.size(cast.project), names(cast)) == (0, None)
+        transaction.set_rollback(True)
+
+    # Once its review is overruled, the crowd may still dispute its order.
+    for _ in range(2 if sent_back_by == "review" else 1):
+        assert lead.post("api-failed-scene", second, decision="accept").status_code == 204
+        cast.work()
+    assert (queue.size(cast.project), names(cast)) == (0, ["plate", "cup"])

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from frontend import accounts, marketplace, passwords
 from pipeline import jobs, projects, releases, report, scoring, transfers
 from pipeline.gold.sources import add_file
+from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending
 from pipeline.oversight import appeals
 from pipeline.pay.changes import set_rate
@@ -54,6 +55,7 @@ def build(lead, folder):
     audited = project.audit_samples.create(size=1).masks.create(
         place=1, mask=mask, image=image, category="dog", segmentation=mask.segmentation
     )
+    returned = _fail_a_scene(ours)
     failed = mask.instance.pair.instances.create(x=5, y=5, status="failed")
     users = (
         None,
@@ -87,6 +89,7 @@ def build(lead, folder):
             "mask_id": mask.pk,
             "instance_id": mask.instance_id,
             "object_id": failed.pk,
+            "scene_id": returned.pk,
             "gold_id": project.gold.first().pk,
             "stage": "verify",
             "job_id": export.pk,
@@ -102,6 +105,16 @@ def build(lead, folder):
             "key": "not-their-key",
             "secret": "not-a-real-link",
         },
+    )
+
+
+def _fail_a_scene(cast):
+    cast.add_images({})
+    sheet = cast.project.sheets.last()
+    cast.project.sheets.filter(pk=sheet.pk).update(status="finished")
+    Project.objects.filter(pk=cast.project.pk).update(completes_masks=True)
+    return cast.project.questions.create(
+        sheet=sheet, stage="scene", key="1", state="settled", outcome="drawn"
     )
 
 

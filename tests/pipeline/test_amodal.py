@@ -181,3 +181,18 @@ def test_an_image_that_loses_its_masks_is_not_drawn_from_nothing_and_can_be_sent
 
     assert amodal.send_on(crowd.work().project) == 1
     assert names(crowd.work()) == ["dog"]
+
+
+def test_a_whole_outline_falls_with_the_visible_mask_that_it_holds(cast):
+    crowd = cast("team").work()
+    amodal.send_on(crowd.project)
+    drawer = crowd.question("segment").answers.get().member
+    crowd.people = [each for each in crowd.people if each.member != drawer] + [Person(crowd.project)]
+    assert names(crowd.work()) == ["dog"]
+
+    revoke(drawer)
+    catch_up(crowd.project)
+    assert (names(crowd), crowd.masks().count()) == (None, 0)
+
+    assert amodal.send_on(crowd.work().project) == 1
+    assert names(crowd.work()) == ["dog"]

@@ -4,9 +4,9 @@ import pytest
 
 from annotation.errors import InputError
 from annotation.models import Mask
+from pipeline.amodal import redraw
 from pipeline.categories import merge
 from pipeline.importing import add_annotations
-from pipeline.oversight.scenes import redraw
 from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
 from pipeline.retiring import restore, retire

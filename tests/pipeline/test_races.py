@@ -16,8 +16,9 @@ from pipeline.engine import exchange
 from pipeline.engine.leases import release
 from pipeline.engine.messages import Submission
 from pipeline.models import Assignment
+from pipeline.oversight import acts
 from pipeline.progress import progress
-from pipeline.stages import stages_of
+from pipeline.stages import STAGES, stages_of
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import APPROVE, LEFT, RIGHT, Cast, outline
 from tests.pipeline.chaos import any_answer
@@ -145,3 +146,26 @@ def test_an_answer_and_the_expiry_of_its_lease_do_not_overwrite_each_other(locke
     monkeypatch.setattr(sql, "save", slow_expiry)
     together(expire, answer)
     assert (audit(crowd.project) == []) == locked
+
+
+def test_a_vote_does_not_undo_a_rejection_that_a_lead_makes_meanwhile(locked, monkeypatch):
+    crowd = Cast("team").work("spot", "mark")
+    drawer, judge = crowd.people
+    drawer.answers("segment", outline(LEFT))
+    task, [instance] = judge.task("verify"), crowd.instances()
+    read, rejected = threading.Event(), threading.Event()
+    follow = STAGES["verify"].follow
+
+    def slow_follow(*arguments):
+        read.set()
+        rejected.wait(1)
+        return follow(*arguments)
+
+    def reject():
+        read.wait(10)
+        acts.reject(crowd.project, drawer.user, [instance.id])
+        rejected.set()
+
+    monkeypatch.setattr(STAGES["verify"], "follow", slow_follow)
+    together(lambda: judge.submit(task, APPROVE), reject)
+    assert (not crowd.masks().exists()) == locked
