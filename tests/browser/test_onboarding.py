@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -63,6 +65,25 @@ def test_an_upload_outlives_a_cut_connection_and_a_closed_tab(new_page, office_u
     page.get_by_role("link", name="Next: Compare rules").click()
     expect(page.get_by_text("Estimates for your 201 images")).to_be_visible()
     check_accessible(page)
+
+
+def test_a_large_zip_is_sent_photo_by_photo_so_that_it_too_picks_up(new_page, office_url, lead, tmp_path):
+    project = Cast(scenes=[]).project
+    accounts.adopt(project)
+    photo, page = tmp_path / "photo.bmp", new_page(base_url=office_url)
+    with zipfile.ZipFile(tmp_path / "Photos.ZIP", "w") as archive:
+        for colour in ("red", "teal"):
+            Image.new("RGB", (32, 32), colour).save(photo)
+            archive.write(photo, f"café/{colour}.bmp", zipfile.ZIP_DEFLATED)
+            archive.writestr(f"__MACOSX/café/._{colour}.bmp", colour)
+            archive.writestr(f"{colour}.txt", colour[0] * 17 * 2**20)
+    sign_in(page, lead, office_url)
+    page.goto(f"/projects/{project.pk}/images/")
+    page.get_by_label("Choose files").set_input_files(tmp_path / "Photos.ZIP")
+    expect(page.get_by_text("All sent")).to_be_visible()
+    assert "café/red.bmp" in sent()
+    jobs.run_due()
+    expect(page.get_by_role("status").filter(has_text="Added")).to_have_text("Added 2 images.")
 
 
 def test_a_lead_tries_every_stage_and_leaves_no_trace(new_page, live_server, lead):

@@ -3,11 +3,17 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 
-/** A file, under its path within the folder that was chosen. */
-export type Named = { name: string; file: File };
+/** A file, under its path within the folder or zip that was chosen. */
+export type Named = { name: string; size: number; open: () => Promise<Blob> };
+
+const nameFile = (name: string, file: File): Named => ({
+  name,
+  size: file.size,
+  open: async () => file,
+});
 
 const BATCH_FILES = 50;
-const BATCH_BYTES = 32 * 2 ** 20;
+export const BATCH_BYTES = 32 * 2 ** 20;
 const HASHED_AT_ONCE = 8 * 2 ** 20;
 
 export function batches(files: Named[]): Named[][] {
@@ -15,21 +21,21 @@ export function batches(files: Named[]): Named[][] {
   let bytes = 0;
   for (const named of files) {
     const last = all.at(-1);
-    bytes += named.file.size;
+    bytes += named.size;
     if (last && last.length < BATCH_FILES && bytes <= BATCH_BYTES) {
       last.push(named);
     } else {
       all.push([named]);
-      bytes = named.file.size;
+      bytes = named.size;
     }
   }
   return all;
 }
 
-export const bytesIn = (files: Named[]) => files.reduce((sum, { file }) => sum + file.size, 0);
+export const bytesIn = (files: Named[]) => files.reduce((sum, { size }) => sum + size, 0);
 
 /** Not by crypto.subtle, which does not exist over plain HTTP. */
-export async function hashOf(file: File): Promise<string> {
+export async function hashOf(file: Blob): Promise<string> {
   const hash = sha256.create();
   for (let at = 0; at < file.size; at += HASHED_AT_ONCE) {
     hash.update(new Uint8Array(await file.slice(at, at + HASHED_AT_ONCE).arrayBuffer()));
@@ -38,10 +44,9 @@ export async function hashOf(file: File): Promise<string> {
 }
 
 export function picked(input: HTMLInputElement): Named[] {
-  return [...(input.files ?? [])].map((file) => ({
-    name: file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name,
-    file,
-  }));
+  return [...(input.files ?? [])].map((file) =>
+    nameFile(file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name, file),
+  );
 }
 
 export async function dropped(transfer: DataTransfer): Promise<Named[]> {
@@ -52,7 +57,7 @@ export async function dropped(transfer: DataTransfer): Promise<Named[]> {
   }));
   const found = items.map(async ({ entry, file }) => {
     if (entry?.isDirectory) return filesIn(entry, items.length > 1 ? `${entry.name}/` : "");
-    return file ? [{ name: file.name, file }] : [];
+    return file ? [nameFile(file.name, file)] : [];
   });
   return (await Promise.all(found)).flat();
 }
@@ -71,7 +76,7 @@ async function filesIn(folder: FileSystemEntry, prefix: string): Promise<Named[]
       found.push(
         entry.isDirectory
           ? filesIn(entry, `${name}/`)
-          : fileOf(entry).then((file) => [{ name, file }]),
+          : fileOf(entry).then((file) => [nameFile(name, file)]),
       );
     }
   }

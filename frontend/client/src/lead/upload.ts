@@ -4,6 +4,7 @@ import { call, messageOf, Unreachable } from "./api";
 import { batches, bytesIn, dropped, hashOf, type Named, picked } from "./files";
 import { refresh } from "./live";
 import { UploadMeter } from "./uploadMeter";
+import { unzipped } from "./zips";
 
 type Refusal = { name: string; reason: string };
 type Job = {
@@ -12,7 +13,7 @@ type Job = {
   error: string;
   result: { added?: number; already_there?: number; refused?: Refusal[]; done?: number };
 };
-type Hashed = Named & { hash: string };
+type Hashed = Named & { file: Blob; hash: string };
 type Received = { received: Record<string, string | null> };
 
 const RETRY_MS = { first: 500, longest: 10_000 };
@@ -23,7 +24,7 @@ export function startUploader(root: HTMLElement): void {
   const zone = root.querySelector(".drop")!;
   let queue = Promise.resolve();
   const add = (files: Named[]) => {
-    queue = queue.then(() => new Upload(root, files).run());
+    queue = queue.then(async () => new Upload(root, await unzipped(files)).run());
   };
   for (const input of root.querySelectorAll("input")) {
     input.addEventListener("change", () => {
@@ -74,15 +75,18 @@ class Upload {
   }
 
   private async hashed(batch: Named[] = []): Promise<Hashed[]> {
-    const hashing = batch.map((named) =>
-      hashOf(named.file).then(
-        (hash) => [{ ...named, hash }],
-        () => {
-          this.meter.refuse([named], "It cannot be read. It may have been moved or changed.");
-          return [];
-        },
-      ),
-    );
+    const hashing = batch.map(async (named) => {
+      try {
+        const file = await named.open();
+        return [{ ...named, file, hash: await hashOf(file) }];
+      } catch {
+        this.meter.refuse(
+          [named],
+          "It cannot be read. It may be damaged, or have been moved or changed.",
+        );
+        return [];
+      }
+    });
     return (await Promise.all(hashing)).flat();
   }
 
