@@ -4,16 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from http.client import HTTPException
 from typing import TYPE_CHECKING
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
-import msgspec
 from django.conf import settings
 
 from annotation.errors import InputError
+from pipeline import prolific
 from pipeline.models.studies import Study
 
 if TYPE_CHECKING:
@@ -22,10 +19,9 @@ if TYPE_CHECKING:
 ID = r"\A[0-9a-f]{24}\Z"
 PARAMETER = "PROLIFIC_PID"
 QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-PATIENCE_SECONDS = 8
 CLOCK_SLACK_SECONDS = 30
 NOT_VOUCHED = "Prolific does not confirm this link. Open the study again from your Prolific account."
-NOT_ANSWERING = "Prolific is not answering. Reload this page in a moment."
+ADVICE = "Reload this page in a moment. If that does not help, please tell the researcher."
 
 
 @dataclass
@@ -33,13 +29,6 @@ class Visitor:
     participant_id: str
     # False once they have returned, handed in or run out of time on their submission.
     may_begin: bool = True
-
-
-class Submission(msgspec.Struct):
-    participant: str | None
-    study_id: str
-    status: str
-    parent_study_id: str | None = None
 
 
 def vouch(study: Study, query: Mapping[str, str], host: str) -> Visitor:
@@ -51,19 +40,12 @@ def vouch(study: Study, query: Mapping[str, str], host: str) -> Visitor:
 def _look_up(study: Study, query: Mapping[str, str]) -> Visitor:
     if not re.match(ID, submission_id := query.get("SESSION_ID", "")):
         raise InputError(NOT_VOUCHED)
-    request = Request(f"{settings.PROLIFIC_API}/api/v1/submissions/{submission_id}/")
-    request.add_header("User-Agent", "Crowdmask")
-    request.add_unredirected_header("Authorization", f"Token {study.api_token}")
     try:
-        with urlopen(request, timeout=PATIENCE_SECONDS) as response:
-            submission = msgspec.json.decode(response.read(), type=Submission)
-    except HTTPError as error:
-        error.close()
-        if error.code == 401:
-            raise InputError("Prolific refuses this study’s API token. Please tell the researcher.") from None
-        raise InputError(NOT_VOUCHED if error.code in (400, 403, 404) else NOT_ANSWERING) from None
-    except (OSError, HTTPException, msgspec.DecodeError):
-        raise InputError(NOT_ANSWERING) from None
+        submission = prolific.submission(study, submission_id)
+    except InputError as error:
+        raise InputError(f"{error} {ADVICE}") from None
+    if submission is None:
+        raise InputError(NOT_VOUCHED)
     is_ours = study.prolific_study in (submission.study_id, submission.parent_study_id)
     if not is_ours or submission.participant != query[PARAMETER]:
         raise InputError(NOT_VOUCHED)
@@ -74,7 +56,9 @@ def _look_up(study: Study, query: Mapping[str, str]) -> Visitor:
 def _keys(address: str) -> "PyJWKClient":
     from jwt import PyJWKClient
 
-    return PyJWKClient(address, lifespan=3600, timeout=PATIENCE_SECONDS, headers={"User-Agent": "Crowdmask"})
+    return PyJWKClient(
+        address, lifespan=3600, timeout=prolific.PATIENCE_SECONDS, headers={"User-Agent": "Crowdmask"}
+    )
 
 
 def _read_signed_link(study: Study, query: Mapping[str, str], host: str) -> Visitor:
@@ -93,7 +77,7 @@ def _read_signed_link(study: Study, query: Mapping[str, str], host: str) -> Visi
         )
         audience = urlsplit("//" + str(claims["aud"]).split("://", 1)[-1]).hostname
     except jwt.PyJWKClientConnectionError:
-        raise InputError(NOT_ANSWERING) from None
+        raise InputError(f"{prolific.NOT_ANSWERING} {ADVICE}") from None
     except (jwt.PyJWTError, ValueError):
         raise InputError(NOT_VOUCHED) from None
     signed = claims["prolific"]

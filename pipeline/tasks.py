@@ -12,6 +12,7 @@ from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
 from pipeline.ledger import post_answers
 from pipeline.models import Job, Project, Question
+from pipeline.pay.rewards import check_rewards_if_due
 from pipeline.quality.routing import route_if_due
 from pipeline.queues import SLOW, has_messages, queue_of
 
@@ -30,6 +31,7 @@ def sweep() -> None:
                 unstick(project)
                 waive_where_needed(project)
             measure_when_over(project)
+            check_rewards_if_due(project)
         except Exception:
             log.exception("Could not tend the project %s", project.pk)
     _send_jobs()

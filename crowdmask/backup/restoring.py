@@ -30,7 +30,7 @@ class Restored:
     made_at: datetime
     rows: int
     files: int
-    # False if CROWDMASK_SECRET_KEY sets another key than the backup's, which return links were signed with.
+    # False if CROWDMASK_SECRET_KEY sets another key than the backup's, which links and API tokens depend on.
     same_key: bool
 
 
@@ -49,6 +49,8 @@ def restore(path: Path, on_progress: Progress = lambda done, total: None) -> Res
         loaded = _load(path, header, tables, lambda done, total: on_progress(files + done, total))
         if key_is_ours:
             replace_secret_key(settings.HOME, header.secret_key)
+            # A migration may encrypt with it.
+            settings.SECRET_KEY = header.secret_key
     call_command("migrate", verbosity=0, skip_checks=True)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":

@@ -52,7 +52,10 @@ def restore(file: BackupFile, as_json: AsJson = False) -> None:
         f"as they were on {restored.made_at:%Y-%m-%d at %H:%M} UTC."
     )
     if not restored.same_key:
-        text += "\nCROWDMASK_SECRET_KEY is not the backup’s key, so participants’ return links will not work."
+        text += (
+            "\nCROWDMASK_SECRET_KEY is not the backup’s key, so participants’ return links will not work, "
+            "and Prolific’s API tokens must be entered again."
+        )
     report(restored, text, as_json)
 
 

@@ -1,7 +1,9 @@
+import re
 import secrets
 from typing import Any
 
 from django.core.validators import URLValidator
+from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
@@ -17,7 +19,7 @@ from pipeline.models.studies import CODED_ENDINGS, Study
 from pipeline.pay.money import to_decimal, to_millionths
 
 PROOF = {
-    Study.Kind.LOOKUP: {"prolific_study": "the study’s id on Prolific", "api_token": "an API token"},
+    Study.Kind.LOOKUP: {"prolific_study": "the study’s id on Prolific", "sealed_token": "an API token"},
     Study.Kind.SIGNED: {"prolific_workspace": "the id of your Prolific workspace"},
     Study.Kind.GENERIC: {},
 }
@@ -63,7 +65,8 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     class Meta:
         model = Study
-        exclude = ("project", "link_code")
+        exclude = ("project", "link_code", "sealed_token")
+        read_only_fields = ("checked_at", "check_problem")
 
     def get_url(self, study: Study) -> str:
         return entry_url(self.context["request"], study)
@@ -75,6 +78,13 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
 
 class StudyChangeSerializer(StudySerializer):
+    gets_reward = serializers.DictField(
+        child=serializers.BooleanField(),
+        required=False,
+        write_only=True,
+        help_text="By member id, whether the marketplace pays that participant the base reward.",
+    )
+
     class Meta(StudySerializer.Meta):
         exclude = (*StudySerializer.Meta.exclude, "kind")  # type: ignore[assignment]
         extra_kwargs = {"name": {"required": False}, "consent": {"required": False}}
@@ -82,7 +92,8 @@ class StudyChangeSerializer(StudySerializer):
 
 def _save(study: Study, changes: dict[str, Any]) -> None:
     """A blank token or code leaves what there is."""
-    study.api_token = changes.pop("api_token", "") or study.api_token
+    if token := changes.pop("api_token", ""):
+        study.api_token, study.checked_at, study.check_problem = token, None, ""
     codes = changes.pop("codes", {})
     if unknown := set(codes) - set(CODED_ENDINGS):
         raise InputError(f"There is no ending called {min(unknown)}. Choose from {', '.join(CODED_ENDINGS)}.")
@@ -98,7 +109,16 @@ def _save(study: Study, changes: dict[str, Any]) -> None:
         words for name, words in PROOF[Study.Kind(study.kind)].items() if not getattr(study, name)
     ]:
         raise InputError(f"To check who arrives, Crowdmask needs {' and '.join(lacking)}.")
+    if study.kind == Study.Kind.SIGNED and study.sealed_token and not study.prolific_study:
+        raise InputError("To use the API token, Crowdmask needs the study’s id on Prolific.")
     study.save()
+
+
+def _mark_rewards(study: Study, gets_reward: dict[str, bool]) -> None:
+    for member, gets in gets_reward.items():
+        known = re.fullmatch("[0-9]{1,18}", member)
+        if not (known and study.participations.filter(member=member).update(gets_reward=gets)):
+            raise InputError(f"Member {member} has no part in this study.")
 
 
 @extend_schema(tags=["Marketplaces"])
@@ -123,7 +143,10 @@ class OneStudy(LeadView):
     def patch(self, request: Request, study_id: int) -> Response:
         """Those who have begun keep the amount of work and the reward that they agreed to."""
         study = get_object_or_404(self.project.studies, pk=study_id)
-        _save(study, valid(StudyChangeSerializer, request))
+        changes = valid(StudyChangeSerializer, request)
+        with transaction.atomic():
+            _mark_rewards(study, changes.pop("gets_reward", {}))
+            _save(study, changes)
         return Response(StudySerializer(study, context={"request": request}).data)
 
 

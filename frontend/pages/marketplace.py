@@ -14,6 +14,7 @@ from pipeline import pay
 from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending, Study
 from pipeline.pay.money import to_decimal
+from pipeline.pay.rewards import rewarded
 
 
 def _form(project: Project, study: Study) -> Context:
@@ -42,12 +43,15 @@ def marketplace(request: HttpRequest, project: Project) -> Context:
 @lead_page
 def study(request: HttpRequest, project: Project, study_id: int) -> Context:
     found = get_object_or_404(project.studies, pk=study_id)
-    parts = found.participations.defer("consent")
+    page = page_by_key(request, found.participations.defer("consent"), 20, newest_first=True)
     return {
         **_form(project, found),
         "url": entry_url(request, found),
         "only_local": is_only_local(request),
-        "page": page_by_key(request, parts, 20, newest_first=True),
+        "page": page,
+        "rewarded": set(
+            rewarded(project).filter(id__in=[part.pk for part in page]).values_list("id", flat=True)
+        ),
     }
 
 

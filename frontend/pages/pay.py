@@ -38,6 +38,7 @@ def pay(request: HttpRequest, project: Project) -> Context:
         "workers": pay_of(project, accounts),
         "payout_page": payouts,
         "payouts": [(each, list(payout_files(each))) for each in payouts],
+        "unchecked": project.studies.exclude(check_problem="").only("project", "name", "check_problem"),
         "key": uuid4().hex,
     }
 

@@ -5,6 +5,7 @@ import secrets
 from django.db import models
 
 from pipeline.models.crew import Member, Project
+from pipeline.sealing import seal, unseal
 
 
 def new_link_code() -> str:
@@ -53,7 +54,18 @@ class Study(models.Model):
 
     prolific_study = models.CharField(max_length=24, blank=True)
     prolific_workspace = models.CharField(max_length=24, blank=True)
-    api_token = models.CharField(max_length=500, blank=True)
+    sealed_token = models.TextField(blank=True)
+    # When Prolific was last asked which submissions it pays, and why it did not say.
+    checked_at = models.DateTimeField(null=True)
+    check_problem = models.CharField(max_length=200, blank=True)
+
+    @property
+    def api_token(self) -> str:
+        return unseal(self.sealed_token)
+
+    @api_token.setter
+    def api_token(self, token: str) -> None:
+        self.sealed_token = seal(token)
 
     @property
     def on_prolific(self) -> bool:
@@ -77,6 +89,8 @@ class Participation(models.Model):
     waiting_since = models.DateTimeField(null=True)
     ending = models.CharField(max_length=20, choices=Ending, blank=True)
     ended_at = models.DateTimeField(null=True)
+    # Whether the marketplace pays the base reward, once Prolific or a lead has said.
+    gets_reward = models.BooleanField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "participant_id"], name="one_part_per_study")]

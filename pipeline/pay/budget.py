@@ -16,8 +16,8 @@ from pipeline.models.pay import Terms
 from pipeline.models.studies import Participation
 from pipeline.pay.estimates import Prices
 from pipeline.pay.money import in_words
-from pipeline.pay.payouts import rewarded
 from pipeline.pay.rates import terms_of
+from pipeline.pay.rewards import rewarded
 from pipeline.stages import HOLDING_STAGES
 
 # An image's cost varies by about as much as its mean. This many standard deviations are kept in hand.

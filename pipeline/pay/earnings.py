@@ -7,8 +7,9 @@ from django.db.models import Sum
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Member
 from pipeline.pay.money import in_words
-from pipeline.pay.payouts import dues, rewarded
+from pipeline.pay.payouts import dues
 from pipeline.pay.rates import rate_in_words, terms_of
+from pipeline.pay.rewards import rewarded
 
 
 @dataclass(frozen=True)

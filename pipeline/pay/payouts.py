@@ -15,18 +15,13 @@ from annotation.errors import InputError
 from pipeline.ledger import post_answers
 from pipeline.models import Account, Member, Project
 from pipeline.models.pay import Payment, Payout, Terms
-from pipeline.models.studies import Ending, Participation, Study
+from pipeline.models.studies import Participation, Study
 from pipeline.pay.money import plain, whole_units
 from pipeline.pay.rates import terms_of
+from pipeline.pay.rewards import check_rewards, rewarded
 
 # The most that Prolific takes in one bulk payment.
 BONUS_LINES = 200
-UNREWARDED = (Ending.SCREENED_OUT, Ending.LEFT)
-
-
-def rewarded(project: Project) -> QuerySet[Participation]:
-    """The submissions for which the marketplace pays a base reward, or will once they end."""
-    return Participation.objects.filter(study__project=project).exclude(ending__in=UNREWARDED)
 
 
 def dues(project: Project, members: QuerySet[Member] | None = None) -> list[Payment]:
@@ -42,12 +37,13 @@ def dues(project: Project, members: QuerySet[Member] | None = None) -> list[Paym
     payments = Payment.objects.filter(member__in=members).values_list("member", "participation")
     paid = Counter({(who, part): total for who, part, total in payments.annotate(Sum("amount"))})
     submissions = defaultdict(list)
-    for who, id, participant, earned, reward, ending in (
+    rewards = dict(rewarded(project).filter(member__in=members).values_list("id", "base_reward"))
+    for who, id, participant, earned in (
         Participation.objects.filter(member__in=members, share__isnull=False)
         .order_by("id")
-        .values_list("member", "id", "participant_id", "share__earned", "base_reward", "ending")
+        .values_list("member", "id", "participant_id", "share__earned")
     ):
-        submissions[who].append((id, participant, earned, 0 if ending in UNREWARDED else reward))
+        submissions[who].append((id, participant, earned, rewards.get(id, 0)))
     lines = []
     for who, name, direct in accounts:
         debts: list[tuple[int | None, str, int]] = []
@@ -67,6 +63,7 @@ def lock_terms(project: Project) -> Terms:
 
 def pay_out(project: Project, by: User | None = None, key: str = "") -> Payout:
     """Record all that is owed as paid. A key that has been used gives its payout again."""
+    check_rewards(project)
     post_answers(project)
     with transaction.atomic():
         lock_terms(project)

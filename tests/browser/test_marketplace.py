@@ -59,4 +59,6 @@ def test_a_participant_goes_from_prolific_to_its_completion_page(new_page, live_
 
     lead.reload()
     expect(lead.get_by_role("row", name=ANA)).to_contain_text("Finished")
+    lead.get_by_role("button", name="Mark as not paid").click()
+    expect(lead.get_by_role("row", name=ANA)).to_contain_text("Not paid")
     check_accessible(lead)

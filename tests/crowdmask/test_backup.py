@@ -29,6 +29,7 @@ from frontend.models import Link
 from pipeline import jobs, releases, transfers
 from pipeline.audit import audit
 from pipeline.models import Answer, Job, Project
+from pipeline.models.studies import Study
 from tests.crowdmask.conftest import Installation
 from tests.frontend import world
 from tests.frontend.samples import PASSWORD
@@ -198,6 +199,19 @@ def test_a_later_version_migrates_what_it_restores(file, tmp_path, settings, mon
         assert User.objects.get().tokens.get().name == "MIGRATED"
     finally:
         MigrationRecorder(connection).record_unapplied("frontend", "9999_later")
+
+
+def test_a_readable_token_of_an_earlier_version_is_sealed():
+    Cast(scenes=[]).project.studies.create(name="Pilot", kind="prolific_lookup", api_token="the-token")
+    call_command("migrate", "pipeline", "0002_draft_scenes", verbosity=0, skip_checks=True)
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT api_token FROM pipeline_study")
+            assert cursor.fetchall() == [("the-token",)]
+    finally:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    assert "the-token" not in str(Study.objects.values().get())
+    assert Study.objects.get().api_token == "the-token"
 
 
 GO_ON = """

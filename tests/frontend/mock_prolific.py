@@ -6,6 +6,7 @@ import time
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import parse_qsl
 
 import jwt
 import pytest
@@ -47,8 +48,17 @@ class MockProlific(ThreadingHTTPServer):
             return 200, "Submitted"
         if authorization != f"Token {TOKEN}":
             return 401, {}
+        if "?" in path:
+            return self.listed(dict(parse_qsl(path.split("?")[1])))
         found = self.submissions.get(path.split("/")[-2])
         return (200, found) if found else (404, {})
+
+    def listed(self, query):
+        """Two to a page, however many are asked for."""
+        ours = [each for each in self.submissions.values() if each["study_id"] == query["study"]]
+        page = ours[2 * (int(query["page"]) - 1) :][:2]
+        results = [{"participant_id": each["participant"], "status": each["status"]} for each in page]
+        return (200, {"results": results}) if page or query["page"] == "1" else (404, {})
 
     def send(self, participant, study=STUDY, status="ACTIVE"):
         """Begin a submission, and give the query with which its participant arrives."""

@@ -1,17 +1,20 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
 from frontend import accounts
 from frontend.marketplace import return_path
-from pipeline import projects
+from pipeline import jobs, pay, projects
 from pipeline.engine.messages import Submission
+from pipeline.ledger import post_answers
 from pipeline.models import Account, Answer
 from pipeline.models.pay import Terms
-from pipeline.models.studies import Participation
+from pipeline.models.studies import Participation, Study
 from pipeline.pay.payouts import pay_out, payout_files
+from pipeline.pay.rewards import check_rewards_if_due
 from pipeline.quality.standings import pause
 from pipeline.tasks import catch_up
 from tests.frontend.mock_prolific import STUDY, TOKEN, WORKSPACE, key, mock_prolific  # noqa: F401
@@ -189,6 +192,63 @@ def test_a_later_study_keeps_the_account_counts_afresh_and_has_its_own_bonus(cas
         ana.works(cast)
     assert cast.project.members.filter(in_study=True).count() == 1
     assert list(payout_files(pay_out(cast.project)).values()) == [f"{ANA},0.90\n"] * 2
+
+
+def earns_one(cast, study, query):
+    """Which is less than the base reward."""
+    cast.project.rates.create(per_answer=dict.fromkeys(cast.project.stage_names, 10**6))
+    visitor = Visitor(study, query).chooses()
+    task = visitor.task()
+    visitor.submit(task, cast.right_answer(task))
+    post_answers(cast.project)
+    return visitor
+
+
+def bonuses(cast):
+    return "".join(payout_files(pay_out(cast.project)).values())
+
+
+def test_a_submission_that_prolific_does_not_pay_is_owed_all_that_it_earned(cast, post_study, mock):
+    study, ids = post_study("prolific_lookup").json(), [digit * 24 for digit in "1234"]
+    for id in ids:
+        earns_one(cast, study, mock.send(id))
+    returned, approved, timed_out, rejected = mock.submissions.values()
+    assert pay.spent(cast.project) == 4_400_000
+
+    returned["status"], approved["status"], timed_out["status"] = "RETURNED", "APPROVED", "TIMED-OUT"
+    check_rewards_if_due(cast.project)
+    jobs.run_due()
+    assert pay.spent(cast.project) == 4_200_000
+    check_rewards_if_due(cast.project)
+    assert not jobs.due().exists()
+
+    # A payout asks afresh.
+    timed_out["status"], rejected["status"] = "APPROVED", "REJECTED"
+    assert bonuses(cast) == f"{ids[0]},1.00\n{ids[3]},1.00\n"
+    assert not pay.problems(cast.project)
+
+
+def test_without_word_from_prolific_a_day_or_the_lead_decides(api, cast, post_study, mock):
+    study = post_study("prolific_lookup").json()
+    ana, bo = (earns_one(cast, study, mock.send(id)).member for id in (ANA, BO))
+    mock.down = True
+    ana.participations.update(consented_at=F("consented_at") - timedelta(days=1))
+    assert bonuses(cast) == f"{ANA},1.00\n"
+    assert "not answering" in patch(api, cast, study).json()["check_problem"]
+    assert patch(api, cast, study, gets_reward={bo.pk: False, "x": True}).status_code == 400
+    assert pay.spent(cast.project) == 2_100_000
+    patch(api, cast, study, gets_reward={bo.pk: False})
+    assert bonuses(cast) == f"{BO},1.00\n"
+
+
+def test_the_token_is_of_no_use_without_the_secret_key(cast, post_study, mock, settings):
+    study = post_study("prolific_lookup").json()
+    assert TOKEN not in str(Study.objects.values().get())
+    assert Study.objects.get().sealed_token not in str(study)
+    settings.SECRET_KEY = "another server's"
+    assert "entered again" in Visitor(study, mock.send(ANA)).page.text
+    Study.objects.update(sealed_token=Study(api_token=TOKEN).sealed_token)
+    assert Visitor(study, mock.send(ANA)).chooses().user_id
 
 
 def test_a_spent_budget_admits_nobody_and_ends_the_study(cast, post_study):
