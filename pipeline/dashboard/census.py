@@ -72,10 +72,13 @@ def take_census(project: Project) -> Census:
         stages=stages,
         finished_by_crowd=sheets["finished"],
         unfinished=sheets["unfinished"],
+        # As in an export, which leaves out retired categories.
         masks=Instance.objects.filter(
-            pair__sheet__replica=project.replica, status=Instance.Status.OUTLINED
+            pair__sheet__replica=project.replica,
+            pair__category__retired=False,
+            status=Instance.Status.OUTLINED,
         ).count(),
-        negatives=Negative.objects.filter(sheet__replica=project.replica).count(),
+        negatives=Negative.objects.filter(sheet__replica=project.replica, category__retired=False).count(),
         unspotted_count=len(unspotted),
         unspotted=unspotted[:MOST_NAMED],
     )

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Min, OuterRef, Subquery, Sum
 from msgspec import Struct
 
 from pipeline.models import Answer, Project
@@ -50,7 +50,7 @@ def throughput_of(project: Project, now: datetime) -> Throughput:
 
 
 def pace_of(project: Project, now: datetime) -> Pace | None:
-    hours = project.hours.order_by("start", "id")
+    hours = project.hours.order_by("start")
     first, last = hours.first(), hours.last()
     if not (first and last):
         return None
@@ -59,9 +59,9 @@ def pace_of(project: Project, now: datetime) -> Pace | None:
         seconds=Sum("seconds", default=0), workers=Count("member", distinct=True)
     )
     if first.start >= since:
-        # The ledger knows only the hour.
-        answers = Answer.objects.filter(member=first.member_id).order_by("id")
-        since = answers.values_list("created_at", flat=True).first() or first.start
+        # The ledger knows only the hour, and not who was first in it.
+        sent = Answer.objects.filter(member=OuterRef("member")).order_by("id").values("created_at")
+        since = hours.filter(start=first.start).aggregate(at=Min(Subquery(sent[:1])))["at"] or first.start
     return Pace(since, recent["seconds"], recent["workers"], last.start)
 
 

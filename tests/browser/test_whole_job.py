@@ -18,7 +18,8 @@ from tests.browser.driver import Worker, check_accessible
 from tests.browser.test_lead import click, create_account, go_to, run_jobs
 from tests.frontend.samples import trusted_file, zipped
 from tests.pipeline.cast import HEIGHT, LEFT, REJECT, RIGHT, WIDTH, Cast, Person, box
-from tests.recount import check_page, recount
+from tests.recount import check_dashboard
+from tests.recount.crew import check_pay, check_people
 
 SCENES = {"0.png": {"dog": [LEFT, RIGHT]}, "inner/1.png": {"cat": [LEFT]}, "zipped.png": {"dog": [RIGHT]}}
 CENTS = {"spot": 5, "segment": 25, "verify": 2}
@@ -131,16 +132,19 @@ def invite(page, ana, ben, origin):
 
 
 def check_dashboards(page, project):
-    """Returns the names of the figures that were recounted."""
+    """Returns the names of the figures and charts that were recounted."""
     catch_up(project)
     go_to(page, "Overview")
-    checked = check_page(page, project)
+    checked = check_dashboard(page.content(), project)
     check_accessible(page)
     stages = page.eval_on_selector_all("a[href*='/stages/']", "links => links.map((link) => link.href)")
     for url in set(stages):
         page.goto(url)
-        checked |= check_page(page, project)
+        checked |= check_dashboard(page.content(), project)
     check_accessible(page)
+    for name, check in (("People", check_people), ("Pay", check_pay)):
+        go_to(page, name)
+        check(page.content(), project)
     return checked
 
 
@@ -201,13 +205,12 @@ def test_from_an_empty_server_to_a_release_and_a_payout_over_plain_http(new_page
     checked = check_dashboards(page, crew.project)
     assert {f"{stage}.settled" for stage in ("spot", "mark", "segment", "verify", "negative")} <= checked
     assert {"masks", "spent", "gold_accuracy", "unspotted", "verify.rejected.1"} <= checked
-    page.goto(f"{office_url}/projects/{crew.project.pk}/stages/verify/")
-    spills = page.locator(".chart tr", has_text="Spills over").locator("td").first
-    expect(spills).to_have_text(str(recount(crew.project)["reason.1.spill"]))
+    assert {"Answers per hour", "Seconds per answer", "Reasons given for rejected masks"} <= checked
 
     crew.work().check()
     go_to(page, "Overview")
     expect(page.get_by_text("Every image is finished.")).to_be_visible()
-    assert "images_finished" in check_page(page, crew.project)
+    assert "images_finished" in check_dashboard(page.content(), crew.project)
     check_release(page)
     check_payout(page)
+    check_pay(page.content(), crew.project)

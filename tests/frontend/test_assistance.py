@@ -20,7 +20,7 @@ from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.messages import Point
 from pipeline.stages.review import ReviewAnswer
 from pipeline.tasks import catch_up
-from tests.frontend.test_dashboard import shown, took
+from tests.frontend.test_dashboard import took
 from tests.pipeline.cast import (
     APPROVE,
     HEIGHT,
@@ -36,7 +36,7 @@ from tests.pipeline.cast import (
 )
 from tests.pipeline.gold import add_gold
 from tests.pipeline.test_releases import make
-from tests.recount import check_figures
+from tests.recount import check_dashboard
 
 pytestmark = pytest.mark.django_db
 
@@ -91,7 +91,7 @@ def test_masks_record_it_and_leads_see_it_but_verifiers_do_not(read, monkeypatch
     took(crowd.project, 4)
 
     assert [mask.assistance for mask in crowd.masks()] == ["refined", "", ""]
-    assert "segment.picked.acceptance" in check_figures(shown(read(crowd, "stage", "segment")), crowd.project)
+    assert "segment.picked.acceptance" in check_dashboard(read(crowd, "stage", "segment").text, crowd.project)
     ways = read(crowd, "api-dashboard").json()["assistance"]["segment"]
     assert ways["assisted"] == {"drawings": 2, "masks": 2, "seconds": 8, "judged": 2, "accepted": 1}
     assert ways["hand"] == {"drawings": 2, "masks": 2, "seconds": 8, "judged": 2, "accepted": 2}
@@ -125,7 +125,7 @@ def test_regions_keep_it_through_rounds_unseen_by_reviewers(read):
         Mask.objects.filter(kind="amodal").order_by("instance__depth").values_list("assistance", flat=True)
     )
     assert list(wholes.all()) == ["picked", ""]
-    assert "scene.assisted.acceptance" in check_figures(shown(read(crowd, "stage", "scene")), crowd.project)
+    assert "scene.assisted.acceptance" in check_dashboard(read(crowd, "stage", "scene").text, crowd.project)
     assert (
         "Whole outlines that began as a model’s outline: 1 of 2"
         in make(crowd.project, screen=False).datasheet

@@ -1,4 +1,3 @@
-import html
 import re
 from datetime import timedelta
 
@@ -10,20 +9,25 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pipeline import figures, jobs
+from pipeline.amodal import send_on
 from pipeline.dashboard.board import dashboard
 from pipeline.models import Account, Answer, Assignment, Hour
 from pipeline.models.pay import Terms
+from pipeline.oversight import precision
 from pipeline.projects import configure, join
+from pipeline.quality.revocation import revoke
 from pipeline.quality.standings import pause
+from pipeline.retiring import retire
 from pipeline.stages.drafts import Note
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import LEFT, MIDDLE, RIGHT, Cast
 from tests.pipeline.gold import add_gold, gold_of
-from tests.recount import check_figures, recount
+from tests.recount import check_dashboard, recount
+from tests.recount.crew import check_pay, check_people
 
-SCENE = {"dog": [LEFT, RIGHT]}
+ONE, SCENE = {"dog": [LEFT]}, {"dog": [LEFT, RIGHT]}
 REJECTIONS = {
     "verify": VerifyAnswer(False, ["spill", "coarse"]),
     "review": ReviewAnswer(False, [Note("The <b>tail</b> is missing")]),
@@ -39,12 +43,6 @@ def open_page(client, lead):
         return client.get(reverse(route, args=[project.pk, *args]))
 
     return get
-
-
-def shown(response):
-    return [
-        (name, html.unescape(text)) for name, text in re.findall(r'data-figure="(.*?)">(.*?)<', response.text)
-    ]
 
 
 def paid(crowd):
@@ -66,57 +64,121 @@ def took(project, seconds, *, ago=timedelta()):
     Account.objects.all().delete()
 
 
-def half_done(workflow, folder):
-    """With rejections, a flag, a task in hand, and where it can be had, gold that some get wrong."""
-    judge = "review" if workflow == "amodal" else "verify"
-    crowd = paid(Cast("team", 3, [SCENE], workflow, training=1, qualifying=1, negative_target=1))
-    if workflow == "lvis":
-        add_gold(crowd, folder, 3)
+def spread(project, minutes):
+    """Have the answers differ in length and come this far apart, with a change of rate half-way."""
+    answers = list(Answer.objects.filter(member__project=project).order_by("id"))
+    gap = timedelta(minutes=minutes)
+    first = (timezone.now() - gap * len(answers)).replace(minute=0)
+    for place, answer in enumerate(answers):
+        answer.seconds, answer.created_at = 5 + place * 7 % 40, first + place * gap
+    Answer.objects.bulk_update(answers, ["seconds", "created_at"])
+    Assignment.objects.filter(answer__in=answers).update(leased_at=first - gap)
+    prices = dict.fromkeys(project.stage_names[1:], 30_000)
+    project.rates.create(per_hour=9_000_000, per_answer=prices, since=first + gap * (len(answers) // 2))
+    Hour.objects.all().delete()
+    Account.objects.all().delete()
+
+
+def reject_all(crowd, judge):
+    """Every drawing that waits is sent back, and gold gets the same answer, right or wrong."""
     crowd.work(*crowd.project.stage_names[: crowd.project.stage_names.index(judge)])
-    rejected = False
-    while not rejected:
-        catch_up(crowd.project)
+    while crowd.project.questions.filter(stage=judge, state="open").exists():
         for person in crowd.people:
             if task := person.task(judge):
-                rejected |= not gold_of(task)
                 person.submit(task, REJECTIONS[judge])
-    crowd.work()
-    crowd.add_images(SCENE, {"dog": [MIDDLE]}, SCENE)
+        catch_up(crowd.project)
+
+
+def half_done(workflow, judge, folder):
+    """With five finished images, a failure, a redraw, a flag, a task in hand, and in lvis gold."""
+    thresholds = {"training": 1, "qualifying": 1, "negative_target": 1, "segment_rounds": 2}
+    crowd = paid(Cast("team", 3, [ONE], workflow, **thresholds))
+    # Whoever joined last answers first.
+    crowd.people.reverse()
+    if workflow == "lvis":
+        add_gold(crowd, folder, 3)
+    reject_all(crowd, judge)
+    reject_all(crowd, judge)
+    crowd.add_images(SCENE)
+    reject_all(crowd, judge)
+    crowd.add_images(ONE, ONE, {"cat": [MIDDLE]})
+    crowd.work().add_images(SCENE, ONE, SCENE)
     first, second, _ = crowd.people
     while gold_of(task := first.task()):
         first.submit(task, crowd.right_answer(task))
     first.flags(task)
     second.task()
-    took(crowd.project, 20)
-    return crowd.project, judge
+    return crowd
 
 
-@pytest.mark.parametrize("workflow", ["lvis", "amodal", "salient"])
-def test_every_number_on_the_pages_and_in_the_api_matches_a_recount(workflow, open_page, tmp_path):
-    project, judge = half_done(workflow, tmp_path)
+def audit(project, *verdicts):
+    precision.begin(project)
+    jobs.run_due(project)
+    for mask, good in zip(precision.current(project).masks.order_by("place"), verdicts, strict=False):
+        precision.judge(mask, good)
+
+
+def recounted(open_page, project, *stages):
+    """Returns the names of what the overview and these stages' pages show."""
+    pages = [open_page(project, "project"), *(open_page(project, "stage", stage) for stage in stages)]
+    check_people(open_page(project, "people").text, project)
+    check_pay(open_page(project, "pay").text, project)
+    return set().union(*(check_dashboard(page.text, project) for page in pages))
+
+
+@pytest.mark.parametrize(
+    ("workflow", "judge", "minutes"),
+    [("lvis", "verify", 90), ("amodal", "review", 9), ("salient", "verify", 9)],
+)
+def test_every_number_on_the_pages_and_in_the_api_matches_a_recount(
+    workflow, judge, minutes, open_page, tmp_path
+):
+    crowd = half_done(workflow, judge, tmp_path)
+    project = crowd.project
+    spread(project, minutes)
+    audit(project, True, False, True)
+    Terms.objects.update(budget=900_000_000)
     expected, board = recount(project), open_page(project, "api-dashboard").json()
-    assert expected[f"{judge}.rejected.1"] and expected["spent"] > 0
-    assert expected[f"{project.stage_names[0]}.flagged"] and (expected["gold_answers"] or workflow != "lvis")
+    assert expected["waiting_for_lead"] >= 2 and expected[f"{judge}.rejected.2"]
+    assert workflow != "lvis" or 0 < expected["gold_accuracy"] < 1
 
-    assert {"spent", "masks", f"{judge}.rejected"} <= check_figures(
-        shown(open_page(project, "project")), project
-    )
-    for stage in board["stages"]:
-        name = stage["stage"]
-        assert len(check_figures(shown(open_page(project, "stage", name)), project)) >= 9
-        for field in ("waiting", "leased", "flagged", "settled", "answers", "rejected", "gold_right"):
-            assert stage[field] == expected[f"{name}.{field}"]
-        assert sum(board["throughput"]["answers"].get(name, [])) == expected[f"{name}.answers"]
-        for field, kind in (("decisions_by_answers", "took"), ("outcomes", "ended")):
-            assert stage[field] == {key: expected[f"{name}.{kind}.{key}"] for key in stage[field]}
-            assert sum(stage[field].values()) == stage["settled"]
-    reasons = {
-        f"reason.{each['round']}.{each['reason']}": each["votes"] for each in board["reasons"]["masks"]
+    assert recounted(open_page, project, *project.stage_names) >= {
+        *("spent", "budget", "total_cost", "finish", "finish_in", "pace", "precision_range"),
+        *("waiting_for_lead", f"{judge}.cost_left", f"{judge}.rejected_share.2", "Hours of work"),
+        *("Seconds per answer", "Decisions, by the answers they took", "How questions ended"),
+        "Answers per day" if workflow == "lvis" else "Answers per hour",
+        "Reasons given for rejected masks" if judge == "verify" else "note.1.round",
     }
-    assert reasons == {name: count for name, count in expected.items() if name.startswith("reason.")}
-    assert ("&lt;b&gt;tail" if judge == "review" else "Too coarse") in open_page(project, "stage", judge).text
-    assert [each["name"] for each in board["unspotted"]] == ["cat", "puppy"] * (workflow == "lvis")
+    for stage in board["stages"]:
+        for field in ("waiting", "leased", "flagged", "settled", "answers", "rejected", "gold_right"):
+            assert stage[field] == expected[f"{stage['stage']}.{field}"]
+    assert judge != "review" or "&lt;b&gt;tail" in open_page(project, "stage", judge).text
+    assert [each["name"] for each in board["unspotted"]] == ["puppy"] * (workflow == "lvis")
     assert open_page(project, "stage", "nothing").status_code == 404
+
+    if workflow == "lvis":
+        send_on(project, 1)
+        retire(project, project.categories.filter(name="cat"))
+        assert "scene.waiting" in recounted(open_page, project)
+    revoke(crowd.people[1].member)
+    catch_up(project)
+    assert recount(project)["masks"] < expected["masks"]
+    recounted(open_page, project, judge)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('"masks">2<', '"masks">3<', "masks shows “3”"),
+        ('"masks">2<', '"outlines">2<', "knows no figure"),
+        ("<h2>Flow", "<h2>7 flows", "no recount checks"),
+        ("values&quot;:[0", "values&quot;:[1", "Answers per hour"),
+    ],
+)
+def test_the_recount_objects_to_a_wrong_number_and_to_an_unknown_one(old, new, complaint, open_page):
+    project = Cast("solo", 1, [SCENE], "salient").work().project
+    with pytest.raises(AssertionError, match=complaint):
+        check_dashboard(open_page(project, "project").text.replace(old, new), project)
 
 
 def test_the_forecast_waits_for_enough_images_and_then_comes_true(db):
@@ -161,12 +223,14 @@ def test_the_bottleneck_is_named_with_its_remedy(open_page):
     took(project, 2700)
     slow = dashboard(project).bottleneck
     assert (slow.kind, slow.headline) == ("slow", "“Outline objects” needs two more qualified workers")
+    assert "segment.slow.remedy" in recounted(open_page, project)
     took(project, 10, ago=timedelta(days=3))
-    assert dashboard(project).bottleneck.kind == "idle"
+    assert "segment.idle" in recounted(open_page, project)
 
     pause(other.member, "verify", "")
     page = open_page(project, "project")
-    assert ("bottleneck", "“Verify masks” needs one more qualified worker") in shown(page)
+    assert "“Verify masks” needs one more qualified worker" in page.text
+    assert "verify.stuck.remedy" in check_dashboard(page.text, project)
     assert "lift a pause" in page.text
 
 
@@ -182,7 +246,7 @@ def test_a_large_project_is_served_from_its_last_count(open_page, monkeypatch):
 
     with CaptureQueriesContext(connection) as queries:
         pages = [open_page(project, "project"), open_page(project, "stage", "verify")]
-    assert all(check_figures(shown(page), project) for page in pages)
+    assert all(check_dashboard(page.text, project) for page in pages)
     assert not [
         each for each in queries if re.search("pipeline_(answer|hour)|annotation_negative", each["sql"])
     ]
