@@ -117,7 +117,7 @@ def _save(study: Study, changes: dict[str, Any]) -> None:
 def _mark_rewards(study: Study, gets_reward: dict[str, bool]) -> None:
     for member, gets in gets_reward.items():
         known = re.fullmatch("[0-9]{1,18}", member)
-        if not (known and study.participations.filter(member=member).update(gets_reward=gets)):
+        if not (known and study.participations.filter(member=int(member)).update(gets_reward=gets)):
             raise InputError(f"Member {member} has no part in this study.")
 
 

@@ -90,8 +90,9 @@ def payout_files(payout: Payout) -> dict[str, str]:
     """By file name: the direct pay, and each study's bonus lists. Every payment is in exactly one."""
     currency, stem = terms_of(payout.project).currency, f"payout-{payout.number}"
     direct, bonuses = [], defaultdict[Study, list[list[str]]](list)
-    for line in payout.payments.select_related("participation__study").order_by("id"):
-        if line.participation:
+    for line in payout.payments.select_related("participation__study", "member__user").order_by("id"):
+        # An anonymised person has no id, and Prolific refuses a whole list for one that it does not know.
+        if line.participation and line.member.user.is_active:
             bonuses[line.participation.study].append([_as_text(line.name), plain(line.amount, currency)])
         else:
             direct.append([line.member_id, _as_text(line.name), plain(line.amount, currency), currency])

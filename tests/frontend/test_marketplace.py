@@ -5,7 +5,7 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from frontend import accounts
+from frontend import accounts, privacy
 from frontend.marketplace import return_path
 from pipeline import jobs, pay, projects
 from pipeline.engine.messages import Submission
@@ -239,6 +239,14 @@ def test_without_word_from_prolific_a_day_or_the_lead_decides(api, cast, post_st
     assert pay.spent(cast.project) == 2_100_000
     patch(api, cast, study, gets_reward={bo.pk: False})
     assert bonuses(cast) == f"{BO},1.00\n"
+
+
+def test_an_anonymised_participant_is_kept_out_of_the_bonus_list(cast, post_study, mock):
+    study = post_study("prolific_lookup", base_reward=0).json()
+    ana, _ = (earns_one(cast, study, mock.send(id)).member for id in (ANA, BO))
+    privacy.anonymise(ana, even_if_owed=True)
+    direct, listed = payout_files(pay_out(cast.project)).values()
+    assert (f"anonymous:{ana.pk},1.00" in direct, listed) == (True, f"{BO},1.00\n")
 
 
 def test_the_token_is_of_no_use_without_the_secret_key(cast, post_study, mock, settings):
