@@ -68,8 +68,8 @@ export class UploadMeter {
   }
 
   interrupt(cause?: string): void {
-    this.sending(0);
     this.marks = [];
+    this.sending(0);
     this.say(
       cause
         ? `${cause} The upload will be tried again.`
