@@ -55,7 +55,7 @@ def overrule(project: Project, question: Question) -> None:
         key=question.key,
         round=question.round,
         state=Question.State.SETTLED,
-        outcome=stage.decide([], structs.replace(project.rules, **no_votes)),
+        outcome=str(stage.decide([], structs.replace(project.rules, **no_votes))),
         decision={"answers": [], "thresholds": no_votes, "gave_up": False},
         wanted=0,
         settled_at=timezone.now(),
