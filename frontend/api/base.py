@@ -32,7 +32,7 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class LeadView(APIView):
-    """A route under a project, for its leads only."""
+    """For the project's leads only."""
 
     project: Project
 

@@ -35,12 +35,22 @@ def _reference() -> dict[str, Any]:
             bodies = {"Send": operation.get("requestBody", {})}
             bodies |= {f"Reply {status}": reply for status, reply in operation["responses"].items()}
             described = [{"title": title, **_body(body, types)} for title, body in bodies.items() if body]
+            query = _fields(_query_of(operation), types)
             groups[operation["tags"][0].capitalize()].append(
-                {"method": method.upper(), "path": path, "bodies": described, **operation}
+                {"method": method.upper(), "path": path, "query": query, "bodies": described, **operation}
             )
     return {
         "groups": sorted(groups.items()),
-        "types": [(name, _fields(schema, types)) for name, schema in types.items() if "properties" in schema],
+        "types": {name: _fields(schema, types) for name, schema in types.items() if "properties" in schema},
+    }
+
+
+def _query_of(operation: Schema) -> Schema:
+    """The query's parameters, as if they were an object's properties."""
+    query = [each for each in operation.get("parameters", ()) if each["in"] == "query"]
+    return {
+        "properties": {each["name"]: each | each["schema"] for each in query},
+        "required": [each["name"] for each in query if each.get("required")],
     }
 
 
