@@ -55,7 +55,7 @@ def test_a_lead_screens_leaves_out_and_puts_back(new_page):
     result = Job.objects.filter(kind="screen").latest("created_at").result
     assert result == {"images": 6, "new": 1, "unreadable": 0, "groups": 2}
     click(page, "Leave out coffee-cropped.jpg")
-    expect(page.get_by_role("button", name="Put back coffee-cropped.jpg")).to_be_visible()
+    expect(page.get_by_role("button", name="Put back coffee-cropped.jpg")).to_be_focused()
     for picture in page.locator(".copies img").all():
         expect(picture).not_to_have_js_property("naturalWidth", 0)
     groups = page.request.get(f"/api/projects/{project.pk}/duplicates/").json()["results"]

@@ -28,7 +28,7 @@ const TIMES: Record<string, Intl.DateTimeFormatOptions> = {
 export function configOf(spec: Spec): ChartConfiguration {
   const { kind, stacked, series } = spec;
   const format: Intl.NumberFormatOptions = spec.percent
-    ? { style: "percent", maximumFractionDigits: 1 }
+    ? { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 }
     : { maximumSignificantDigits: 6 };
   const axis = (text: string) => ({
     stacked,

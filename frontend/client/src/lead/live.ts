@@ -16,11 +16,26 @@ export async function refresh(): Promise<void> {
     const fresh = page.getElementById(part.id);
     if (!fresh || fresh.outerHTML === shown.get(part.id)) continue;
     shown.set(part.id, fresh.outerHTML);
-    // Someone on the keyboard keeps their place.
-    const focused = controlsIn(part).findIndex((control) => control === document.activeElement);
+    const focused = counterpartOfFocus(part, fresh);
     part.replaceWith(fresh);
-    controlsIn(fresh)[focused]?.focus({ preventScroll: true });
+    focused?.focus({ preventScroll: true });
   }
+}
+
+/** Someone on the keyboard keeps their place, even when controls come or go above it. */
+function counterpartOfFocus(part: Element, fresh: Element): HTMLElement | undefined {
+  const focused = document.activeElement;
+  if (!(focused instanceof HTMLElement)) return undefined;
+  const alike = (within: Element) =>
+    controlsIn(within).filter((control) => targetOf(control) === targetOf(focused));
+  return (
+    alike(fresh)[alike(part).indexOf(focused)] ??
+    controlsIn(fresh)[controlsIn(part).indexOf(focused)]
+  );
+}
+
+function targetOf(control: HTMLElement): string | null | undefined {
+  return control.getAttribute("href") ?? control.closest("form")?.getAttribute("action");
 }
 
 function controlsIn(part: Element): HTMLElement[] {
