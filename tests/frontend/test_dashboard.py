@@ -80,12 +80,11 @@ def spread(project, minutes):
 
 
 def reject_all(crowd, judge):
-    """Every drawing that waits is sent back, and gold gets the same answer, right or wrong."""
     crowd.work(*crowd.project.stage_names[: crowd.project.stage_names.index(judge)])
     while crowd.project.questions.filter(stage=judge, state="open").exists():
         for person in crowd.people:
             if task := person.task(judge):
-                person.submit(task, REJECTIONS[judge])
+                person.submit(task, crowd.right_answer(task) if gold_of(task) else REJECTIONS[judge])
         catch_up(crowd.project)
 
 
@@ -108,6 +107,8 @@ def half_done(workflow, judge, folder):
         first.submit(task, crowd.right_answer(task))
     first.flags(task)
     second.task()
+    # Marked wrong after the fact, so that nobody is paused by chance.
+    first.member.answers.filter(right=True, question__stage="spot").update(right=False)
     return crowd
 
 

@@ -7,18 +7,12 @@ from itertools import pairwise
 
 import pytest
 
+from frontend.pages.home import REASONS
 from pipeline.stages import STAGES
 from tests.recount.reading import compare, text_of
 from tests.recount.rows import ratio, seconds_of
 
 NAMES = {stage.title: name for name, stage in STAGES.items()}
-REASONS = {
-    "spill": "Spills over",
-    "missing_part": "Misses a part",
-    "coarse": "Too coarse",
-    "merged": "Merges objects",
-    "wrong_object": "Wrong object",
-}
 
 
 def check_chart(figure, rows, figures, stage):
