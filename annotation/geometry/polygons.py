@@ -96,8 +96,21 @@ def _with_detours(outer: Points, others: list[Points]) -> Points:
 def _trace(rle: Rle) -> BaseGeometry:
     """Follow the corners of the pixels, so that the outline rasterises to exactly the same mask."""
     left, top, width, height = map(int, coco.to_bbox(rle))
-    columns = coco.decode(rle)[top : top + height, left : left + width].T
-    x, y = np.nonzero(np.diff(np.pad(columns, ((0, 0), (1, 1))), axis=1))
-    x, y = x + left, y + top
-    runs = shapely.box(x[::2], y[::2], x[::2] + 1, y[1::2])
-    return shapely.simplify(shapely.union_all(runs), 0)
+    if not width:
+        return shapely.GeometryCollection()
+    pixels = np.pad(coco.decode(rle)[top : top + height, left : left + width].astype(np.int8), 1)
+    edges = np.vstack([_level_edges(pixels), _level_edges(pixels.T)[..., ::-1]])
+    faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(edges + np.array([left, top]))))
+    x, y = (shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int) - (left - 1, top - 1)).T
+    parts = faces[pixels[y, x] > 0]
+    traced: BaseGeometry = parts[0] if len(parts) == 1 else shapely.multipolygons(parts)
+    return traced
+
+
+def _level_edges(padded: NDArray[np.int8]) -> NDArray[np.intp]:
+    """The two ends of each horizontal border. It ends where the mask changes sides, so none cross."""
+    sides = np.diff(padded, axis=0)
+    y, x = np.nonzero(np.diff(sides, axis=1))
+    starts, ends = sides[y, x + 1] != 0, sides[y, x] != 0
+    corners = np.column_stack([x, y])
+    return np.stack([corners[starts], corners[ends]], axis=1)

@@ -21,6 +21,12 @@ Embedding = list[torch.Tensor]
 MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 
+def _pixel_by_pixel(_: object, given: Any, named: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The transformer reads each pixel's channels together, and is far slower if they lie apart in memory."""
+    grids = ("image_embeddings", "image_positional_embeddings")
+    return given, named | {name: named[name].contiguous(memory_format=torch.channels_last) for name in grids}
+
+
 class Model:
     def __init__(self, name: str, give_way: Callable[[], None]) -> None:
         """`give_way` is called between the encoder's layers, and may hold it up."""
@@ -37,6 +43,7 @@ class Model:
         )
         # Not the prompt encoder: bfloat16 would move a click by pixels.
         self.network.mask_decoder.forward = self._quickly()(self.network.mask_decoder.forward)
+        self.network.mask_decoder.transformer.register_forward_pre_hook(_pixel_by_pixel, with_kwargs=True)
         # Asking fixes this thread's number of cores, which is the encoder's. A click gets one, since
         # threads that wait for each other on a busy machine take several times as long.
         torch.get_num_threads()

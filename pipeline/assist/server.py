@@ -1,5 +1,6 @@
 """The model's side of HTTP. Only Crowdmask's other processes may call it."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,6 +62,8 @@ class Handler(BaseHTTPRequestHandler):
 
 def serve_model(host: str, port: int, on_listening: Callable[[str], None]) -> None:
     """Serve until the process is ended. The model loads meanwhile."""
+    # PyTorch then asks Linux for huge pages. Without them, a quarter of a click goes on page faults.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     with Server((host, port), Handler) as server:
         server.assistant = Assistant(settings.ASSIST_MODEL, settings.ASSIST_CACHE)
         threading.Thread(target=server.assistant.run, daemon=True).start()
