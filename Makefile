@@ -23,10 +23,11 @@ demo: install
 
 install: .venv/installed $(BUILT)
 
-# Click-to-mask. TORCH=auto picks the build for this machine's GPU.
+# Click-to-mask. TORCH=auto picks the build for this machine's GPU. Behind a mirror, pip's build has to do.
 assist: install
 	$(PIP) uv
-	"$(BIN)/uv" pip install --quiet --python "$(BIN)/python" --torch-backend $(TORCH) $(PYTORCH) -r requirements-assist.txt
+	"$(BIN)/uv" pip install --quiet --python "$(BIN)/python" --torch-backend $(TORCH) $(PYTORCH) -r requirements-assist.txt \
+		|| { echo "Taking PyTorch from pip's sources instead."; $(PIP) $(PYTORCH) -r requirements-assist.txt; }
 
 test: tools lint test-client test-python
 
