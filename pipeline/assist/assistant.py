@@ -114,7 +114,7 @@ class Assistant:
     def _offer(self, inquiry: Inquiry, guess: Guess) -> Candidate:
         token = secrets.token_urlsafe(12)
         self.offered[inquiry.assignment, token] = guess
-        return Candidate(parts_of(guess.outline), token)
+        return Candidate(parts_of(guess.outline, guess.window), token)
 
 
 def _ranked(views: list[list[Guess]], windows: Sequence[Window]) -> list[Guess]:

@@ -1,5 +1,6 @@
 """From the model's logits to a polygon that a person can edit."""
 
+import zlib
 from bisect import bisect_left
 
 import numpy as np
@@ -23,6 +24,8 @@ FAITHFUL_IOU = 0.975
 # In traced pixels. The least still turns a staircase into a line.
 TOLERANCES = (0.75, 1, 1.3, 1.7, 2.2, 3, 4, 6)
 BACKGROUND = -10
+# The furthest that a corner is moved off the grid, in pixels of the photo.
+SLIDE = 0.5
 
 
 def outline_of(logits: Logits, window: Window) -> BaseGeometry:
@@ -39,11 +42,15 @@ def outline_of(logits: Logits, window: Window) -> BaseGeometry:
     return affine_transform(_simplified(traced), placing)
 
 
-def parts_of(outline: BaseGeometry) -> geometry.Parts:
-    return [
-        [np.round(ring.coords[:-1], 2).ravel().tolist() for ring in (part.exterior, *part.interiors)]
+def parts_of(outline: BaseGeometry, window: Window) -> geometry.Parts:
+    """Off the pixel grid, as people draw. Whole numbers would tell real work's masks from gold's."""
+    parts = [
+        [np.array(ring.coords[:-1]) for ring in (part.exterior, *part.interiors)]
         for part in shapely.get_parts(outline)
     ]
+    slid = [[_slid(ring, window).round(2) for ring in part] for part in parts]
+    valid = shapely.MultiPolygon([(outer, holes) for outer, *holes in slid]).is_valid
+    return [[ring.round(2).ravel().tolist() for ring in part] for part in (slid if valid else parts)]
 
 
 def moved(logits: Logits, source: Window, target: Window) -> Logits:
@@ -59,6 +66,18 @@ def moved(logits: Logits, source: Window, target: Window) -> Logits:
             picture.size, Picture.Transform.EXTENT, extent, Picture.Resampling.BILINEAR, fillcolor=BACKGROUND
         )
     )
+
+
+def _slid(ring: NDArray[np.float64], window: Window) -> NDArray[np.float64]:
+    """Each corner moves along the outline, which keeps its area. Those on the window's edge stay there."""
+    along = np.roll(ring, -1, axis=0) - np.roll(ring, 1, axis=0)
+    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    low, high = (window.x, window.y), (window.x + window.width, window.y + window.height)
+    inside = ((ring > np.add(low, SLIDE)) & (ring < np.subtract(high, SLIDE))).all(axis=1, keepdims=True)
+    # Seeded by the ring, so that the same clicks give the same polygon.
+    steps = np.random.default_rng(zlib.crc32(ring.tobytes())).uniform(-SLIDE, SLIDE, (len(ring), 1))
+    slid: NDArray[np.float64] = ring + inside * steps * along
+    return slid
 
 
 def _without_specks(pixels: NDArray[np.bool_]) -> NDArray[np.bool_]:

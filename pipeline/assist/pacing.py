@@ -15,7 +15,8 @@ from cachetools import LRUCache, TTLCache
 from pipeline.assist.messages import Inquiry
 from pipeline.assist.windows import Window
 
-RECENT = 20
+# Few, or work would go on waiting like cold gold long after gold is cached.
+RECENT = 5
 RECENT_SECONDS = 1800
 LONGEST_SECONDS = 30
 

@@ -15,15 +15,21 @@ from benchmarks.services import free_port, wait_until
 from pipeline.assist.ahead import encode_ahead, expected_questions
 from pipeline.assist.client import status
 from pipeline.stages.messages import Point
-from tests.pipeline.cast import Cast
+from pipeline.tasks import catch_up
+from tests.pipeline.cast import HEIGHT, LEFT, MIDDLE, RIGHT, WIDTH, Cast, Person, square
+from tests.pipeline.gold import add_gold, gold_of
 
 pytestmark = pytest.mark.django_db
 SIZE = (2560, 1600)
 SPOT = Point(1500, 700)
+GOLD_SQUARES = [to_shapely([square(at, 15)]) for at in (LEFT, MIDDLE, RIGHT)]
 
 
 def outlining(client, cast):
-    person = cast.work("spot", "mark").people[0]
+    return outlining_as(client, cast.work("spot", "mark").people[0])
+
+
+def outlining_as(client, person):
     client.force_login(person.user)
     task = person.task("segment")
     path = f"/api/assignments/{task.assignment}/assist/"
@@ -38,6 +44,15 @@ def cast_with_a_small_disc():
     cast.scenes["disc.jpg"] = {"dog": [SPOT]}
     add_images(cast.project, [Source("disc.jpg", partial(io.BytesIO, data.getvalue()))])
     return cast
+
+
+def paint_objects(file, folder):
+    """The cast's gold photos are blank, which leaves the model nothing to find."""
+    path = folder / file["images"][0]["file_name"]
+    picture = Picture.new("RGB", (WIDTH, HEIGHT), "darkgreen")
+    for record in file["annotations"]:
+        ImageDraw.Draw(picture).polygon(record["segmentation"][0], "orange")
+    picture.save(path)
 
 
 def fit(candidate):
@@ -63,6 +78,20 @@ def test_a_small_object_in_a_large_photo_is_offered_and_refined(client, model, s
     assert status() == "down"
 
 
+def test_gold_opens_with_candidates_from_its_marked_point(client, model, tmp_path):
+    cast = Cast(training=0, qualifying=1).work("spot", "mark")
+    add_gold(cast, tmp_path, count=1, change=lambda file: paint_objects(file, tmp_path))
+    catch_up(cast.project)
+    task, ask = outlining_as(client, Person(cast.project))
+    assert gold_of(task) and task.assist
+    wait_until(lambda: ask().status_code == 200, "the photo to be encoded")
+
+    marked = task.view.marked
+    [true] = [each for each in GOLD_SQUARES if each.contains(shapely.Point(marked.x, marked.y))]
+    offered = [make_shape(each["parts"], WIDTH, HEIGHT) for each in ask().json()["candidates"]]
+    assert max(overlap(to_shapely(shape.segmentation), true) for shape in offered) > 0.85
+
+
 def test_bad_input_and_a_model_that_is_down(client, settings):
     settings.ASSIST_URLS = [f"http://127.0.0.1:{free_port()}"]
     _, ask = outlining(client, Cast())
@@ -85,3 +114,11 @@ def test_leased_questions_are_encoded_before_the_queue(client):
     assert not task.assist
     leased, *queued = expected_questions()
     assert leased.assignments.get().id == task.assignment and len(queued) == 2
+
+
+def test_every_gold_photo_is_encoded_before_any_gets_a_second_turn(tmp_path):
+    cast = Cast().work("spot", "mark")
+    add_gold(cast, tmp_path, count=3)
+    catch_up(cast.project)
+    photos = [each.sheet_id for each in expected_questions() if each.state == "gold"]
+    assert len(set(photos[:3])) == 3 < len(photos)

@@ -10,7 +10,7 @@ import shapely
 
 from pipeline.assist import embeddings
 from pipeline.assist.messages import AssistRequest, Click, Inquiry, ModelDownError, Photo, Prompt
-from pipeline.assist.outlines import outline_of
+from pipeline.assist.outlines import outline_of, parts_of
 from pipeline.assist.pacing import Pacing
 from pipeline.assist.windows import Window, first_windows, next_window, whole
 
@@ -61,6 +61,14 @@ def test_an_outline_follows_pixel_edges_and_keeps_holes_but_not_specks():
     outline = outline_of(logits, Window(LARGE, 1000, 0, 256, 256))
     assert outline.equals(shapely.box(1040, 50, 1140, 150) - shapely.box(1070, 80, 1110, 120))
     assert outline_of(np.full_like(logits, -5), window("blank")).is_empty
+
+
+def test_offered_corners_are_off_the_pixel_grid_like_golds_but_stay_on_the_border():
+    traced = shapely.Polygon([(0, 10), (20, 3), (41, 12), (45, 30), (33, 47), (12, 42), (0, 30)])
+    [[ring]] = parts_of(traced, window("any"))
+    corners = np.reshape(ring, (-1, 2))
+    assert (corners[1:-1] % 1).any(axis=1).all() and not corners[[0, -1], 0].any()
+    assert shapely.Polygon(corners).symmetric_difference(traced).area < 0.01 * traced.area
 
 
 def test_a_crop_is_kept_until_the_object_outgrows_it():
