@@ -1,16 +1,16 @@
 import typer
 
-from benchmarks.assist import assist
-from benchmarks.browser import browser
+from benchmarks.assist.command import assist
+from benchmarks.browser.command import browser
 from benchmarks.duplicates import duplicates
-from benchmarks.faults import faults
-from benchmarks.files import files
-from benchmarks.guards import guards
+from benchmarks.faults.command import faults
+from benchmarks.files.command import files
 from benchmarks.loop import loop
 from benchmarks.pages import pages
-from benchmarks.peer import peer
-from benchmarks.scale import scale
-from benchmarks.votes import votes
+from benchmarks.peer.command import peer
+from benchmarks.quality.guards import guards
+from benchmarks.quality.votes import votes
+from benchmarks.scale.command import scale
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(loop)

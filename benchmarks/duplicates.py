@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from benchmarks.panel import load_django
+from benchmarks.quality.panel import load_django
 from crowdmask.cli.common import AsJson, report
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from benchmarks import services
-from benchmarks.database import execute, production
-from benchmarks.lead import Lead
-from benchmarks.load import Connection, Timings, drive
-from benchmarks.shapes import ring_around
+from benchmarks.harness import services
+from benchmarks.harness.database import execute, production
+from benchmarks.harness.lead import Lead
+from benchmarks.harness.load import Connection, Timings, drive
+from benchmarks.harness.shapes import ring_around
 from crowdmask.cli.common import AsJson, report
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ async def _empty(connection: Connection) -> None:
 def _measure(
     environment: dict[str, str], workers: int, questions: int, seconds: float, dashboard: bool
 ) -> dict[str, Any]:
-    from benchmarks.backlog import add_gold, backlog, hire
+    from benchmarks.harness.backlog import add_gold, backlog, hire
     from pipeline.models import Answer
 
     typer.echo(f"Opening {questions:,} questions.", err=True)
@@ -119,7 +119,7 @@ def _measure(
 def _measure_galleries(
     environment: dict[str, str], workers: int, questions: int, seconds: float
 ) -> dict[str, Any]:
-    from benchmarks.backlog import add_gold, backlog, hire, outline_all
+    from benchmarks.harness.backlog import add_gold, backlog, hire, outline_all
 
     typer.echo("Measuring galleries.", err=True)
     project = backlog(questions, "galleries")

@@ -10,10 +10,10 @@ from urllib.parse import urljoin
 
 import typer
 
-from benchmarks import services
-from benchmarks.database import FOR_LVIS, production
-from benchmarks.lead import Lead
-from benchmarks.load import Timings
+from benchmarks.harness import services
+from benchmarks.harness.database import FOR_LVIS, production
+from benchmarks.harness.lead import Lead
+from benchmarks.harness.load import Timings
 from crowdmask.cli.common import AsJson, report
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _open_once(lead: Lead, project: "Project") -> tuple[list[str], list[str], fl
 
 def _measure(environment: dict[str, str], images: int, repeats: int) -> dict[str, Any]:
     from annotation.models import Mask
-    from benchmarks.large import large_project
+    from benchmarks.harness.large import large_project
     from pipeline.models import Answer
 
     project = large_project(images)

@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from crowdmask.home import prepare_home, private_file, private_folder, secret_key
 from crowdmask.logs import JsonFormatter, TextFormatter, is_news
-from pipeline.queues import QUEUES, QUICK
+from pipeline.background.queues import QUEUES, QUICK
 
 HOME = prepare_home()
 SECRET_KEY = os.environ.get("CROWDMASK_SECRET_KEY") or secret_key(HOME)
@@ -220,7 +220,7 @@ CELERY_TASK_SERIALIZER = "json"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-# pipeline/queues.py says which job goes where. A worker that names no queue takes both.
+# pipeline/background/queues.py says which job goes where. A worker that names no queue takes both.
 CELERY_TASK_QUEUES: dict[str, Any] = {name: {"exchange": name, "routing_key": name} for name in QUEUES}
 CELERY_TASK_DEFAULT_QUEUE = QUICK
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from pipeline.outages import Outage, outage_behind
+from pipeline.background.outages import Outage, outage_behind
 
 RETRY = {"Retry-After": "5"}
 

@@ -8,7 +8,8 @@ import msgspec
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
-from pipeline import pay, sql
+from pipeline import pay
+from pipeline.database import sql
 from pipeline.engine.review import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there

@@ -14,11 +14,12 @@ from django.db.models import ForeignObjectRel, QuerySet
 from django.utils import timezone
 
 from annotation.models import Dataset, Sheet
-from pipeline import holdings, jobs
+from pipeline.background import jobs
+from pipeline.database.tables import Table, parents_first
+from pipeline.files import holdings
 from pipeline.models import Job, Project
 from pipeline.models.crew import DELETED
 from pipeline.models.studies import new_link_code
-from pipeline.tables import Table, parents_first
 
 ERASE = "erase"
 BATCH = 500

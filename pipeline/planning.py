@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from pipeline import figures
+from pipeline.background import figures
 from pipeline.models import Project
 from pipeline.quality.estimates import MOST_WEIGHT
 from pipeline.rules import Rules

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from annotation.errors import InputError
 from annotation.models import Replica
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.engine.leases import release
 from pipeline.engine.review import redecide
 from pipeline.gold.pool import retire_smaller_than

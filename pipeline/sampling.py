@@ -16,7 +16,7 @@ from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from annotation.models import Category, Instance, Negative, Pair, Sheet
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.models import Job, Project, Question
 from pipeline.models.pay import Terms
 

@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.duplicates import groups
 from annotation.models import LEFT_OUT, Image, Replica, Sheet
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.engine.review import in_batches, lock_sheets, redecide
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Job, Project, Question

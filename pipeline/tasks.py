@@ -4,17 +4,17 @@ import logging
 
 from celery import shared_task
 
-from pipeline import jobs
 from pipeline.agreement.measuring import measure_when_over
 from pipeline.assist.ahead import encode_ahead
+from pipeline.background import jobs
+from pipeline.background.queues import SLOW, has_messages, queue_of
 from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
-from pipeline.ledger import post_answers
 from pipeline.models import Job, Project, Question
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.rewards import check_rewards_if_due
 from pipeline.quality.routing import route_if_due
-from pipeline.queues import SLOW, has_messages, queue_of
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.test import override_settings
 
-from benchmarks import services
+from benchmarks.harness import services
 
 
 class Model:

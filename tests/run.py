@@ -5,7 +5,7 @@ import subprocess
 import sys
 from tempfile import TemporaryFile
 
-from benchmarks.services import postgres, running
+from benchmarks.harness.services import postgres, running
 
 PYTEST = [sys.executable, "-m", "pytest", "-q"]
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.services import find_postgres
+from benchmarks.harness.services import find_postgres
 
 CHROMIUM_NAMES = (
     "chromium",

@@ -19,7 +19,7 @@ from annotation.errors import InputError
 from crowdmask.backup import archive, rows
 from crowdmask.backup.archive import CHUNK, Header, Progress
 from crowdmask.home import replace_secret_key
-from pipeline.tables import Table, referred_to
+from pipeline.database.tables import Table, referred_to
 
 # An installation is in use once either has a row.
 SIGNS_OF_USE = ("auth_user", "annotation_dataset")

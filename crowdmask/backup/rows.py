@@ -12,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, JSONField, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from pipeline.tables import Table, parents_first
+from pipeline.database.tables import Table, parents_first
 
 # Sessions would let a backup's reader sign in. Django makes the others again.
 LEFT_OUT = ("sessions.Session", "contenttypes.ContentType", "auth.Permission")

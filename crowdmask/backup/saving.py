@@ -20,9 +20,9 @@ from django.utils import timezone
 from annotation.errors import InputError
 from crowdmask.backup import rows
 from crowdmask.backup.archive import FORMAT, Header, Progress, Writer
-from pipeline import holdings
+from pipeline.files import holdings
+from pipeline.files.transfers import EXPORT
 from pipeline.models import Job, Project
-from pipeline.transfers import EXPORT
 
 MOST_TRIES = 5
 

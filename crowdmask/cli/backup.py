@@ -70,7 +70,7 @@ def anonymise(
     start()
     from django.contrib.auth.models import User
 
-    from frontend import privacy
+    from frontend.people import privacy
 
     if (user := User.objects.filter(username__iexact=name).first()) is None:
         raise InputError(f"Nobody is named “{name}”.")
@@ -97,8 +97,8 @@ def delete(
 ) -> None:
     """Delete a project for good, with its answers, photos and releases."""
     start()
-    from frontend import privacy
-    from pipeline import jobs
+    from frontend.people import privacy
+    from pipeline.background import jobs
     from pipeline.models import Job
 
     project = project_named(name)

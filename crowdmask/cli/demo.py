@@ -39,8 +39,8 @@ def _serve(port: int | None, home: str, as_json: bool) -> None:
     from django.contrib.auth.models import User
 
     from crowdmask import server
-    from frontend.accounts import sign_in_link
     from frontend.models import FirstLead
+    from frontend.people.accounts import sign_in_link
     from pipeline.demo.project import open_demo
 
     lead, worker = User.objects.create_user("Demo lead"), User.objects.create_user("Demo worker")

@@ -14,10 +14,10 @@ from crowdmask.cli.common import (
     report,
     start,
 )
-from pipeline.uses import Use
+from pipeline.importing.uses import Use
 
 if TYPE_CHECKING:
-    from pipeline.import_report import ImportReport
+    from pipeline.importing.report import ImportReport
 
 
 def add_annotations(

@@ -33,8 +33,8 @@ def reset_password(
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
 
-    from frontend import passwords
     from frontend.models import FirstLead
+    from frontend.people import passwords
 
     if name is None:
         user = User.objects.filter(pk__in=FirstLead.objects.values("user")).first()

@@ -38,7 +38,7 @@ def create(
     start()
     from django.db import transaction
 
-    from frontend.accounts import adopt
+    from frontend.people.accounts import adopt
     from pipeline.projects import create_project
 
     with transaction.atomic():

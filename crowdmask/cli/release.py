@@ -87,7 +87,8 @@ def _shares(text: str | None) -> dict[str, int] | None:
 
 def _finish(job: "Job") -> None:
     """Run the job here, or wait for it if a server has taken it."""
-    from pipeline import jobs, transfers
+    from pipeline.background import jobs
+    from pipeline.files import transfers
 
     with progress_bar("Releasing"):
         while job.state not in transfers.ENDED:

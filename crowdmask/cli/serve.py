@@ -15,7 +15,7 @@ def serve(
     from django.conf import settings
 
     from crowdmask import server
-    from frontend.accounts import setup_link
+    from frontend.people.accounts import setup_link
 
     def announce(url: str) -> None:
         path = setup_link()

@@ -25,7 +25,7 @@ def setup_link(as_json: AsJson = False) -> None:
     """Print a link that works once, for creating the first lead."""
     start()
     from crowdmask.server.addresses import last_url
-    from frontend import accounts
+    from frontend.people import accounts
 
     path = accounts.setup_link()
     if path is None:

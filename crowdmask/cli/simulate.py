@@ -29,7 +29,7 @@ def simulate(
 ) -> None:
     """Make a new project and work it with a simulated crowd, to estimate cost and quality."""
     start()
-    from frontend.accounts import adopt
+    from frontend.people.accounts import adopt
     from pipeline.models import Project
     from pipeline.simulation import run
 

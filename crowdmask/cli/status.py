@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from crowdmask.cli.common import AsJson, ProjectName, count, project_named, report, start
 
 if TYPE_CHECKING:
-    from pipeline.progress import Progress
+    from pipeline.dashboard.progress import Progress
 
 COLUMNS = ("waiting", "leased", "flagged", "settled", "answers", "workers", "gold")
 
@@ -11,7 +11,7 @@ COLUMNS = ("waiting", "leased", "flagged", "settled", "answers", "workers", "gol
 def status(name: ProjectName, as_json: AsJson = False) -> None:
     """Show how far a project is, stage by stage."""
     start()
-    from pipeline.progress import progress
+    from pipeline.dashboard.progress import progress
 
     result = progress(project_named(name))
     report(result, describe(result), as_json)

@@ -16,7 +16,7 @@ from crowdmask.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from pipeline.costs import Cost
+    from pipeline.vocabulary.costs import Cost
 
 MOST_LISTED = 20
 
@@ -34,7 +34,7 @@ def add_vocabulary(
     start()
     from annotation.vocabulary import read_vocabulary
     from annotation.wordnet import wordnet
-    from pipeline import categories
+    from pipeline.vocabulary import categories
 
     project = project_named(name)
     terms = list(read_vocabulary(file.read_bytes(), file.name)) if file else []
@@ -56,7 +56,7 @@ def merge_category(
     """Make one category part of another, with its masks and open tasks. This cannot be undone."""
     start()
     from annotation.vocabulary import category_named
-    from pipeline import categories
+    from pipeline.vocabulary import categories
 
     project = project_named(name)
     part, whole = (category_named(project.vocabulary, each) for each in (source, into))
@@ -74,7 +74,7 @@ def retire_category(
     """Stop asking about a category, and leave it out of exports. Its work is kept."""
     start()
     from annotation.vocabulary import category_named
-    from pipeline import retiring
+    from pipeline.vocabulary import retiring
 
     project = project_named(name)
     found = category_named(project.categories.filter(merged_into=None), category)
@@ -115,7 +115,7 @@ def survey(
 ) -> None:
     """Build a vocabulary by spotting on a sample. With no option, show what has been found."""
     start()
-    from pipeline import survey
+    from pipeline.vocabulary import survey
 
     project, lines = project_named(name), []
     if keep:

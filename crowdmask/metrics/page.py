@@ -17,10 +17,10 @@ from prometheus_client.registry import Collector
 
 from crowdmask.metrics.counting import BOUNDS
 from crowdmask.models import RequestCount
-from pipeline import jobs
+from pipeline.background import jobs
+from pipeline.background.queues import QUEUES, queue_of
 from pipeline.models import Job
 from pipeline.models.ledger import Account
-from pipeline.queues import QUEUES, queue_of
 
 
 @require_safe

@@ -11,7 +11,7 @@ from django.db import connections
 
 from crowdmask.server.addresses import answers, is_loopback, listen, remember_url, url_of
 from crowdmask.server.children import Child, OptionalChild
-from pipeline.queues import QUEUES
+from pipeline.background.queues import QUEUES
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

@@ -12,7 +12,7 @@ from celery.exceptions import SecurityWarning
 
 from crowdmask.celery import app
 from crowdmask.server.children import stop_with_parent
-from pipeline.queues import QUEUES, QUICK
+from pipeline.background.queues import QUEUES, QUICK
 
 THREADS = 4
 

@@ -4,7 +4,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.api.base import LeadView, Serializer, counts, still_counting, valid
-from pipeline import amodal, figures
+from pipeline import amodal
+from pipeline.background import figures
 
 MOST_SENT = 10_000
 

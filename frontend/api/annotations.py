@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from annotation.errors import InputError
 from frontend.api.base import LARGEST_UPLOAD, LeadView, Serializer, valid
 from frontend.api.jobs import JobSerializer
-from pipeline import transfers
-from pipeline.uses import Use
+from pipeline.files import transfers
+from pipeline.importing.uses import Use
 
 
 class AnnotationsSerializer(Serializer):

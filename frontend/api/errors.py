@@ -11,7 +11,7 @@ from rest_framework.views import exception_handler
 
 from annotation.errors import InputError
 from frontend.outages import RETRY, status_of
-from pipeline.outages import outage_behind
+from pipeline.background.outages import outage_behind
 
 log = logging.getLogger(__name__)
 

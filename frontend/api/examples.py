@@ -15,7 +15,7 @@ from annotation.images import detail
 from annotation.models import Image, Mask
 from frontend.access import membership
 from frontend.api.schema import struct_schema
-from pipeline.examples import box_around, examples_of
+from pipeline.vocabulary.examples import box_around, examples_of
 
 CROP_SIZE = 400
 BRIEFLY = {"Cache-Control": "private, max-age=120"}

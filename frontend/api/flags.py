@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from frontend.access import user_of
 from frontend.api.base import LeadView, PagedView
-from pipeline import flags
 from pipeline.models import Assignment, Question
+from pipeline.oversight import flags
 from pipeline.oversight.log import log
 from pipeline.oversight.queue import subject_of
 

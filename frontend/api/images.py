@@ -15,7 +15,7 @@ from annotation.models import Image
 from frontend.api.base import LARGEST_UPLOAD, FileView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer
 from frontend.thumbnails import placeholder, thumbnail
-from pipeline import transfers
+from pipeline.files import transfers
 
 PICTURE = {(200, "image/*"): bytes}
 CACHED = {"Cache-Control": "private, max-age=3600"}

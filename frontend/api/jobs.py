@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotation.export import FORMATS
 from frontend.api.base import FileView, LeadView, Serializer, valid
-from pipeline import transfers
+from pipeline.files import transfers
 from pipeline.models import Job
 
 

@@ -13,8 +13,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from frontend import accounts, prolific
 from frontend.api.base import LeadView, valid
+from frontend.people import accounts, prolific
 from pipeline.models.studies import CODED_ENDINGS, Study
 from pipeline.pay.money import to_decimal, to_millionths
 

@@ -14,9 +14,9 @@ from frontend.api.base import FileView, LeadView, Serializer, valid
 from frontend.api.photos import photo_response
 from frontend.api.proposals import NewProposalSerializer
 from frontend.api.work import decoded
-from pipeline import transfers
 from pipeline.engine.messages import WorkReply, WorkRequest
-from pipeline.preview import preview_tasks
+from pipeline.engine.preview import preview_tasks
+from pipeline.files import transfers
 
 
 class HashesSerializer(Serializer):

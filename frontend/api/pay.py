@@ -17,11 +17,11 @@ from rest_framework.views import APIView
 from frontend.access import membership, user_of
 from frontend.api.base import FileView, LeadView, PagedView, Serializer, valid
 from frontend.api.schema import struct_schema
-from pipeline.ledger import post_answers
 from pipeline.models import Rate
 from pipeline.models.pay import Payout
 from pipeline.pay.changes import change_terms, set_rate
 from pipeline.pay.earnings import Tally, tally_of
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.payouts import pay_out, payout_files
 from pipeline.pay.summary import Summary, WorkerPay, pay_of, summary
 from pipeline.pay.wages import accounts_of

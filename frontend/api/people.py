@@ -11,10 +11,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from frontend import accounts, invitations, passwords
 from frontend.access import membership, user_of
 from frontend.api.base import LeadView, PagedView, valid
 from frontend.models import Invitation
+from frontend.people import accounts, invitations, passwords
 from pipeline import projects
 from pipeline.models import Member, Project
 

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from frontend import privacy
 from frontend.access import user_of
 from frontend.api.base import LeadView, Serializer, valid
+from frontend.people import privacy
 
 
 class AnonymiseSerializer(Serializer):

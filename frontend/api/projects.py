@@ -14,8 +14,8 @@ from frontend.access import lead_of, memberships
 from frontend.api.base import LeadView, Serializer, valid
 from frontend.api.schema import struct_schema
 from pipeline import projects
+from pipeline.dashboard.progress import Progress, latest_progress
 from pipeline.models import Member, Project
-from pipeline.progress import Progress, latest_progress
 from pipeline.rules import DEFAULT_RULES, RULE_SETS, Rules, rules_for_crew
 from pipeline.workflows import WORKFLOWS
 

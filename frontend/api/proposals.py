@@ -11,8 +11,8 @@ from annotation.vocabulary import category_named
 from annotation.wordnet import wordnet
 from frontend.access import membership
 from frontend.api.base import LeadView, Serializer, valid
-from pipeline import proposals
 from pipeline.stages.messages import Point
+from pipeline.vocabulary import proposals
 
 
 class NewProposalSerializer(Serializer):

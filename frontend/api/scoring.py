@@ -13,8 +13,8 @@ from annotation.scoring import Iou, Task, summary
 from annotation.sources import clean_name
 from frontend.api.base import LARGEST_UPLOAD, LeadView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer
-from pipeline import scoring
 from pipeline.models import Job
+from pipeline.releases import scoring
 
 MAX_NAME = 100
 

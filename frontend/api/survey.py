@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.api.base import LeadView, Serializer, counts, valid
-from pipeline import survey
+from pipeline.vocabulary import survey
 
 
 class CostSerializer(Serializer):

@@ -5,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from frontend import accounts
 from frontend.access import lead_of
 from frontend.api.base import valid
 from frontend.models import Token
+from frontend.people import accounts
 
 
 class TokenSerializer(serializers.ModelSerializer[Token]):

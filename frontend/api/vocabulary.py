@@ -18,9 +18,9 @@ from annotation.vocabulary import edit_category, read_vocabulary
 from frontend.access import membership
 from frontend.api import proposals, survey
 from frontend.api.base import LeadView, Serializer, counts, valid
-from pipeline import categories, retiring
-from pipeline.costs import spotting_cost
 from pipeline.models import Project
+from pipeline.vocabulary import categories, retiring
+from pipeline.vocabulary.costs import spotting_cost
 
 
 def vocabulary_of(project: Project) -> QuerySet[Category]:

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotation.wordnet import wordnet
 from frontend.api.base import LeadView, Serializer, counts, valid
-from pipeline.categories import add_terms
+from pipeline.vocabulary.categories import add_terms
 
 
 class WordSerializer(Serializer):

@@ -18,8 +18,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
-from frontend import accounts, invitations
 from frontend.pages import passwords
+from frontend.people import accounts, invitations
 from pipeline import pay
 from pipeline.models import Member, Project
 

@@ -10,10 +10,10 @@ from annotation.charts import Chart, Series
 from frontend.api.agreement import RepeatSerializer
 from frontend.pages.drawings import outlines
 from frontend.pages.lead import Context, lead_page
-from pipeline import transfers
 from pipeline.agreement import estimate, measurements
 from pipeline.agreement.measuring import OVER, masks_of, measure_if_changed, runs_of, scene_of
 from pipeline.agreement.ordering import MOST_IMAGES, MOST_REPEATS
+from pipeline.files import transfers
 from pipeline.models import Job, Project
 from pipeline.pay.rates import terms_of
 

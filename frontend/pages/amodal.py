@@ -4,7 +4,8 @@ from django.http import Http404, HttpRequest
 
 from frontend.api.amodal import MOST_SENT
 from frontend.pages.lead import Context, lead_page
-from pipeline import amodal, figures
+from pipeline import amodal
+from pipeline.background import figures
 from pipeline.models import Project
 
 

@@ -12,11 +12,11 @@ from frontend.pages.drawings import svg_path
 from frontend.pages.pay import earnings_context
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_COUNTED
-from pipeline.examples import box_around
-from pipeline.history import OwnMask, latest_drawn, own_masks, returned_scenes, work_done
 from pipeline.models import Member
 from pipeline.models.appeals import Contest
+from pipeline.oversight.history import OwnMask, latest_drawn, own_masks, returned_scenes, work_done
 from pipeline.quality.standings import StandingReport, standings_of
+from pipeline.vocabulary.examples import box_around
 
 REASONS = {
     "spill": "Spills over",

@@ -2,9 +2,9 @@ from django.http import HttpRequest
 from django.urls import URLPattern, path
 
 from frontend.pages.lead import Context, lead_page
-from pipeline import transfers
+from pipeline.files import transfers
+from pipeline.importing.uses import Use
 from pipeline.models import Project
-from pipeline.uses import Use
 
 SHOWN = 10
 USES = {

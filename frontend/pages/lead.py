@@ -14,9 +14,9 @@ from frontend.access import led_project
 from frontend.api.people import members_of
 from frontend.pages.accounts import invitations_context
 from frontend.pages.workflows import WORKFLOWS
-from pipeline import transfers
-from pipeline.ledger import post_answers
+from pipeline.files import transfers
 from pipeline.models import Project
+from pipeline.pay.ledger import post_answers
 from pipeline.quality.standings import acceptance_of, standings_of
 from pipeline.stages import stages_of
 

@@ -7,11 +7,12 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from frontend.pages import rules
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
-from pipeline import planning, transfers
+from pipeline import planning
 from pipeline.assist.client import status as model_status
+from pipeline.engine.preview import photos_of, real_questions
+from pipeline.files import transfers
 from pipeline.models import Project
 from pipeline.pay.rates import terms_of
-from pipeline.preview import photos_of, real_questions
 from pipeline.simulation import crowds
 from pipeline.stages import stages_of
 

@@ -9,9 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotation.errors import InputError
-from frontend import accounts, marketplace, prolific
 from frontend.access import user_of
-from pipeline import pay, studies
+from frontend.people import accounts, marketplace, prolific
+from pipeline import pay
+from pipeline.marketplaces import studies
 from pipeline.models import Member
 from pipeline.models.studies import Ending, Study
 from pipeline.pay.money import in_words

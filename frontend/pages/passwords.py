@@ -13,8 +13,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from annotation.errors import InputError
-from frontend import accounts, passwords
 from frontend.access import user_of
+from frontend.people import accounts, passwords
 
 
 def password_field(autocomplete: str, **options: Any) -> forms.CharField:

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 
 from frontend.pages.lead import Context, lead_page
-from frontend.privacy import owed_in_words
+from frontend.people.privacy import owed_in_words
 from pipeline.models import Project
 
 

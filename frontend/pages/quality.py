@@ -11,7 +11,8 @@ from frontend.pages.paging import page_by_key
 from frontend.pages.precision import audit_sample
 from frontend.pages.queue import queue
 from frontend.pages.workers import revoke, worker
-from pipeline import figures, transfers
+from pipeline.background import figures
+from pipeline.files import transfers
 from pipeline.gold import sources
 from pipeline.models import Gold, Project
 from pipeline.oversight.queue import MOST_COUNTED, doubtful_gold

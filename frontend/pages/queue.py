@@ -10,10 +10,10 @@ from frontend.pages.drawings import Layer, category_names, close_up, drawing, fl
 from frontend.pages.home import REASONS
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
-from pipeline.history import OwnMask, ReturnedScene
 from pipeline.models import Project, Question
 from pipeline.models.appeals import Contest
 from pipeline.oversight import appeals
+from pipeline.oversight.history import OwnMask, ReturnedScene
 from pipeline.oversight.queue import MOST_COUNTED, sizes, waiting
 from pipeline.quality.standings import failed_gold, standings_of
 from pipeline.stages import STAGES

@@ -7,10 +7,10 @@ from django.urls import path
 from annotation.scoring import Task
 from annotation.scoring.tables import TITLES, details, headline, tables
 from frontend.pages.lead import Context, lead_page, page_of
+from pipeline.files.transfers import ENDED
 from pipeline.models import Job, Project
 from pipeline.releases import finished
-from pipeline.scoring import scorings, tasks_of
-from pipeline.transfers import ENDED
+from pipeline.releases.scoring import scorings, tasks_of
 
 RESULTS = "COCO results in JSON: image_id, category_id, score, and segmentation or bbox."
 EXPECTS = {

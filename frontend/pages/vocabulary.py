@@ -10,11 +10,11 @@ from annotation.formats.terms import match_key
 from annotation.models import Category
 from frontend.api.vocabulary import vocabulary_of
 from frontend.pages.lead import Context, lead_page, page_of
-from pipeline import proposals
-from pipeline import survey as surveys
-from pipeline.categories import pass_cost
-from pipeline.costs import spotting_cost
 from pipeline.models import Project
+from pipeline.vocabulary import proposals
+from pipeline.vocabulary import survey as surveys
+from pipeline.vocabulary.categories import pass_cost
+from pipeline.vocabulary.costs import spotting_cost
 
 
 @lead_page

@@ -13,9 +13,9 @@ from frontend.api.people import members_of
 from frontend.pages.drawings import category_names, drawing
 from frontend.pages.lead import Context, lead_page, page_of
 from frontend.pages.pay import earnings_context
-from pipeline.history import work_done
 from pipeline.models import Job, Member, Project
 from pipeline.oversight import previews
+from pipeline.oversight.history import work_done
 from pipeline.quality import revocation
 from pipeline.quality.standings import acceptance_of, failed_gold, standings_of
 from pipeline.stages import STAGES

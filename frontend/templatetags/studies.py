@@ -3,9 +3,9 @@ from typing import Any
 from django import template
 from django.http import HttpRequest
 
-from frontend import accounts, marketplace
 from frontend.access import membership
-from pipeline import studies
+from frontend.people import accounts, marketplace
+from pipeline.marketplaces import studies
 from pipeline.models import Project
 
 register = template.Library()

@@ -15,7 +15,7 @@ from annotation.errors import InputError
 from annotation.layering import scenes_of
 from annotation.models import Mask, Sheet
 from annotation.scenes import Region
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.engine.blinding import parts_played
 from pipeline.models import Job, Project, Question
 from pipeline.models.repeats import Exposure, Run

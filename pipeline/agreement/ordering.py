@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef
 
 from annotation.errors import InputError
 from annotation.models import Instance, Pair, Replica, Sheet, lock_dataset
-from pipeline import sql
 from pipeline.agreement.cost import RepeatCost, cost_of
+from pipeline.database import sql
 from pipeline.engine.review import lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start

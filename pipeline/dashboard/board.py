@@ -6,17 +6,18 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from pipeline import figures, pay
+from pipeline import pay
+from pipeline.background import figures
 from pipeline.dashboard.assistance import Way, compare_assistance
 from pipeline.dashboard.bottleneck import Bottleneck, bottleneck
 from pipeline.dashboard.census import Census, Unspotted, take_census
 from pipeline.dashboard.forecast import Forecast, Remainder, forecast, remainders
+from pipeline.dashboard.progress import Progress, StageProgress, progress_from
 from pipeline.dashboard.pulse import Pulse, take_pulse
 from pipeline.dashboard.rejections import Reasons, Round, count_reasons, rounds_of
 from pipeline.dashboard.throughput import Throughput
 from pipeline.models import Project
 from pipeline.oversight import precision, queue
-from pipeline.progress import Progress, StageProgress, progress_from
 from pipeline.stages import STAGES
 
 

@@ -9,10 +9,10 @@ from django.utils.timesince import timesince
 from msgspec import Struct
 
 from annotation.models import Sheet
+from pipeline.dashboard.progress import lacks
 from pipeline.dashboard.pulse import Pulse, StagePulse
 from pipeline.dashboard.throughput import DAY, HOUR
 from pipeline.models import Project
-from pipeline.progress import lacks
 from pipeline.stages import first_stage, workflow_of
 from pipeline.stages.base import AnyStage
 

@@ -12,7 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Sheet
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.demo.colleague import Colleague, PhotoScene
 from pipeline.engine.claiming import lease
 from pipeline.engine.idle import offers

@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.engine import gold
 from pipeline.engine.messages import MOST_TASKS
 from pipeline.models import Assignment, Member, Question

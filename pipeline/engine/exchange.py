@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline import sql
 from pipeline.assist.asking import is_offered
+from pipeline.database import sql
 from pipeline.engine.claiming import STAGE_ORDER, Demand, claim, forget_cursors, lease_time, open_up_untaken
 from pipeline.engine.gold import attach_gold
 from pipeline.engine.idle import why_idle
@@ -17,11 +17,11 @@ from pipeline.engine.leases import expire_leases, forgive_skips
 from pipeline.engine.messages import Task, TaskCategory, TaskImage, WorkReply, WorkRequest
 from pipeline.engine.starting import start_images
 from pipeline.engine.submitting import Desk, hand_in, open_desk
+from pipeline.marketplaces.studies import ENDED, Shift
 from pipeline.models import Assignment, Member, Project, Question
 from pipeline.stages import STAGES
 from pipeline.stages.base import AnyStage
 from pipeline.stages.messages import Message
-from pipeline.studies import ENDED, Shift
 
 
 def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:

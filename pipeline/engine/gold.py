@@ -8,7 +8,7 @@ from itertools import islice
 import msgspec
 from django.db.models import prefetch_related_objects
 
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.engine.messages import Lesson
 from pipeline.models import Assignment, Gold, Member, Question
 from pipeline.quality.routes import Route, route_of

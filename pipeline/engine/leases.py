@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Assignment, Member, Question
 
 

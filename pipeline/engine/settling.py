@@ -7,7 +7,8 @@ from typing import Any
 from django.utils import timezone
 
 from annotation.models import Category, Sheet
-from pipeline import jobs, sql
+from pipeline.background import jobs
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.sampling import top_up_soon
 from pipeline.stages import HOLDING_STAGES, STAGES, first_stage, stages_of

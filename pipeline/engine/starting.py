@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 
 from annotation.models import Pair, Sheet
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
 from pipeline.pay.budget import outlook

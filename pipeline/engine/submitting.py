@@ -9,7 +9,7 @@ import msgspec
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.engine import gold
 from pipeline.engine.leases import end_lease, share_questions
 from pipeline.engine.messages import Lesson, Submission, WorkRequest

@@ -11,7 +11,7 @@ from django.db.models import Count, F, QuerySet
 from msgspec.structs import replace
 
 from annotation.models import Image, Replica, Sheet
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Gold, Project, Question
 from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.gold import Trusted

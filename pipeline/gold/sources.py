@@ -17,14 +17,14 @@ from annotation.matching import USUAL, Matches, Options, Photos, match, match_im
 from annotation.models import Image, Mask, Negative, Pair, Sheet
 from annotation.scenes import Region
 from annotation.vocabulary import categories_for
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.engine.starting import is_ready, start
 from pipeline.gold import pool
-from pipeline.import_report import ImportReport
+from pipeline.importing.report import ImportReport
+from pipeline.importing.uses import Use
 from pipeline.models import Gold, Job, Project, Question
 from pipeline.models.repeats import being_repeated
 from pipeline.stages.gold import Trusted, TrustedObject
-from pipeline.uses import Use
 
 PROMOTE = "promote"
 USUAL_IMAGES = 20

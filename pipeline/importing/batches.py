@@ -19,12 +19,12 @@ from annotation.matching import Matches, Options, match, photos_for
 from annotation.models import LEFT_OUT, Image, Pair, Sheet, lock_dataset
 from annotation.vocabulary import categories_for
 from pipeline.gold.sources import Progress, check_fit, check_kind
-from pipeline.import_report import ImportReport
+from pipeline.importing.report import ImportReport
 from pipeline.importing.storing import Taken, store, store_drafts
+from pipeline.importing.uses import Use
 from pipeline.models import Project, Question
 from pipeline.models.drafts import SceneFromFile
 from pipeline.stages.drafts import SceneRegion, check_scene
-from pipeline.uses import Use
 
 # A batch is one transaction, which workers may have to wait for. Regions are rasterised inside it.
 BATCH_IMAGES, BATCH_OBJECTS, BATCH_REGIONS = 500, 4000, 100

@@ -9,8 +9,8 @@ from annotation.formats import AnnotationRecord, Content
 from annotation.layering import store_scenes
 from annotation.matching import Matches
 from annotation.models import Instance, Mask, Negative, Pair, Sheet
-from pipeline import sql
-from pipeline.importing.bulk import insert
+from pipeline.database import sql
+from pipeline.database.bulk import insert
 from pipeline.models import Project
 from pipeline.models.drafts import SceneFromFile
 from pipeline.stages.drafts import from_file

@@ -4,7 +4,7 @@ from functools import partial
 from django.apps.registry import Apps
 from django.db import migrations
 
-from pipeline.sealing import seal, unseal
+from pipeline.database.sealing import seal, unseal
 
 
 def convert(change: Callable[[str], str], apps: Apps, _editor: object) -> None:

@@ -4,8 +4,8 @@ import secrets
 
 from django.db import models
 
+from pipeline.database.sealing import seal, unseal
 from pipeline.models.crew import Member, Project
-from pipeline.sealing import seal, unseal
 
 
 def new_link_code() -> str:

@@ -7,12 +7,12 @@ from django.db import transaction
 
 from annotation.errors import InputError
 from annotation.models import Mask
-from pipeline import amodal, history
+from pipeline import amodal
 from pipeline.engine.review import lock_sheets
-from pipeline.history import OwnMask, ReturnedScene
 from pipeline.models import Member, Project, Question
 from pipeline.models.appeals import Contest
-from pipeline.oversight import acts, scenes
+from pipeline.oversight import acts, history, scenes
+from pipeline.oversight.history import OwnMask, ReturnedScene
 from pipeline.oversight.log import log
 from pipeline.quality import standings
 from pipeline.quality.routing import count_as_accepted

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from annotation.errors import InputError
 from annotation.models import Mask
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.models import Job, Project
 from pipeline.models.appeals import AuditedMask, AuditSample
 from pipeline.quality.estimates import wilson_interval

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.models import Job, Member
 from pipeline.quality.revocation import Effect, preview
 

@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Instance, Mask, Pair
-from pipeline.flags import flagged
 from pipeline.models import Gold, Project, Question
 from pipeline.models.appeals import Contest, Dismissal
 from pipeline.models.quality import DOUBTED
 from pipeline.oversight.failed_scenes import failed_scenes
+from pipeline.oversight.flags import flagged
 from pipeline.stages import STAGES
 
 MOST_COUNTED = 1000

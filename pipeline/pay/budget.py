@@ -10,11 +10,11 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Project, Question
 from pipeline.models.pay import Terms
 from pipeline.models.studies import Participation
 from pipeline.pay.estimates import Prices
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.money import in_words
 from pipeline.pay.rates import terms_of
 from pipeline.pay.rewards import rewarded

@@ -8,10 +8,10 @@ from babel.numbers import is_currency
 from django.db import transaction
 
 from annotation.errors import InputError
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Project, Rate
 from pipeline.models.pay import Terms
 from pipeline.pay.budget import all_pay
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.money import to_millionths
 from pipeline.pay.payouts import lock_terms
 from pipeline.sampling import sample_soon

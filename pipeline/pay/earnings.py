@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Member
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.money import in_words
 from pipeline.pay.payouts import dues
 from pipeline.pay.rates import rate_in_words, terms_of

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, Sum
 from msgspec import Struct
 
 from annotation.models import Sheet
-from pipeline import figures
+from pipeline.background import figures
 from pipeline.models import Member, Project, Question, Surveyed
 from pipeline.pay.rates import rate_of
 from pipeline.planning import expected_work

@@ -12,10 +12,10 @@ from django.db.models import QuerySet, Sum
 from django.utils.text import slugify
 
 from annotation.errors import InputError
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Member, Project
 from pipeline.models.pay import Payment, Payout, Terms
 from pipeline.models.studies import Participation, Study
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.money import plain, whole_units
 from pipeline.pay.rates import terms_of
 from pipeline.pay.rewards import check_rewards, rewarded

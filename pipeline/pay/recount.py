@@ -4,9 +4,9 @@ import math
 
 from django.db.models import F, Sum
 
-from pipeline import sql
-from pipeline.ledger import recount
+from pipeline.database import sql
 from pipeline.models import Account, Project
+from pipeline.pay.ledger import recount
 
 
 def problems(project: Project) -> list[str]:

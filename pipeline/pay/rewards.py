@@ -8,8 +8,8 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline import prolific
-from pipeline.jobs import handles, schedule
+from pipeline.background.jobs import handles, schedule
+from pipeline.marketplaces import prolific
 from pipeline.models import Job, Project
 from pipeline.models.studies import Ending, Participation, Study
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Project
 from pipeline.pay import wages
 from pipeline.pay.budget import budget_note, spent
 from pipeline.pay.estimates import Prices
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.payouts import dues
 from pipeline.pay.rates import describe, rate_of, terms_of
 

@@ -12,8 +12,9 @@ from msgspec import Struct
 
 from annotation.errors import InputError
 from annotation.models import RULED, Mask, Sheet
-from pipeline import jobs, sql
 from pipeline.amodal import redraw_where_masks_fell
+from pipeline.background import jobs
+from pipeline.database import sql
 from pipeline.engine.review import in_batches, lock_sheets
 from pipeline.engine.settling import post, record, refresh_sheets, settle
 from pipeline.gold.pool import retire

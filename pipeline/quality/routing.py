@@ -9,7 +9,8 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from pipeline import jobs, sql
+from pipeline.background import jobs
+from pipeline.database import sql
 from pipeline.engine.leases import release
 from pipeline.gold.pool import note_results
 from pipeline.models import Assignment, Job, Member, Project, Question, Standing

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 
 from annotation.errors import InputError
 from annotation.export import FORMATS, SPLITS, Photo, write_annotations
+from pipeline.background.reporting import Progress
 from pipeline.models import Job, Release
 from pipeline.releases import changes, datasheet
 from pipeline.releases.archives import Archive, pack
@@ -24,7 +25,6 @@ from pipeline.releases.moment import take_moment
 from pipeline.releases.splits import assign
 from pipeline.report import html
 from pipeline.report.survey import Survey
-from pipeline.reporting import Progress
 
 NO_IMAGES = "There is nothing to release: the project has no images."
 

@@ -13,13 +13,13 @@ from annotation.errors import InputError
 from annotation.export import FORMATS, SPLITS, formats_for
 from annotation.export.writing import format_named
 from annotation.models import lock_dataset
-from pipeline import jobs
+from pipeline.background import jobs
+from pipeline.background.reporting import reporter
+from pipeline.background.scratch import scratch_folder
 from pipeline.models import Job, Placement, Project, Release
 from pipeline.releases.building import NO_IMAGES, build, folder_of
 from pipeline.releases.reading import finished
 from pipeline.releases.splits import DEFAULT_SHARES, check_shares
-from pipeline.reporting import reporter
-from pipeline.scratch import scratch_folder
 
 RELEASE = "release"
 

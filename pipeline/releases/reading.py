@@ -11,10 +11,10 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from annotation.errors import InputError
+from pipeline.background.scratch import scratch_folder
 from pipeline.models import Project, Release
 from pipeline.releases import archives
 from pipeline.releases.archives import Archive
-from pipeline.scratch import scratch_folder
 
 SUMMARY = ("number", "created_at", "simulated", "formats", "shares", "splits", "masks", "changes")
 

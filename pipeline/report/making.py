@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.export.snapshot import take_snapshot
-from pipeline import jobs
+from pipeline.background import jobs
+from pipeline.background.reporting import Progress, reporter
 from pipeline.models import Job, Project
 from pipeline.report.survey import Survey
 from pipeline.report.values import Report
-from pipeline.reporting import Progress, reporter
 
 REPORT = "report"
 UNDER_WAY = (Job.State.DUE, Job.State.RUNNING)

@@ -23,8 +23,8 @@ from annotation.measures.shapes import (
     simplicity,
 )
 from annotation.scenes import Region, layers, overlaps
+from pipeline.background.reporting import Progress
 from pipeline.report.values import COUNTS, GRID, SHARES, Amodal, Photos, Shapes, mean, spread
-from pipeline.reporting import Progress
 
 T = TypeVar("T")
 

@@ -11,9 +11,9 @@ from annotation.export.lvis import frequency
 from annotation.export.snapshot import SheetRow, Snapshot
 from annotation.measures.shapes import relative_size
 from annotation.models import Sheet
+from pipeline.background.reporting import Progress
 from pipeline.models import Answer
 from pipeline.report.values import COUNTS, GRID, SHARES, CategoryCount, Report, Spread, spread
-from pipeline.reporting import Progress
 
 SAMPLED_IMAGES, SAMPLED_PHOTOS, SAMPLED_SCENES = 1000, 30, 200
 GROWTH_STEPS = 20

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
 from annotation.scenes import Region
-from pipeline.flaws import GOOD_IOU, flawed, unsteady
+from pipeline.gold.flaws import GOOD_IOU, flawed, unsteady
 from pipeline.simulation import crowds
 from pipeline.simulation.truth import Scene
 from pipeline.stages.box import MOST_BOXES, BoxAnswer, as_box

@@ -11,7 +11,7 @@ from annotation import geometry
 from annotation.geometry.polygons import bridged_rings
 from annotation.measures import overlap
 from pipeline.engine.messages import Submission, Task
-from pipeline.flaws import GOOD_IOU, Reason, flawed, unsteady
+from pipeline.gold.flaws import GOOD_IOU, Reason, flawed, unsteady
 from pipeline.planning import SPOTTING_RUN_SECONDS
 from pipeline.rules import Rules
 from pipeline.simulation import crowds, scenes

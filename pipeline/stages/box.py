@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair, Sheet
 from annotation.vocabulary import Term, add_vocabulary
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import SEARCHING
 from pipeline.rules import Rules

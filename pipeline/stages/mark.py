@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import SEARCHING
 from pipeline.rules import Rules

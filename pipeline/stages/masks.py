@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from annotation import geometry
 from annotation.models import Image, Instance, Mask
-from pipeline import sql
+from pipeline.database import sql
 
 DUPLICATE_IOU = 0.5
 

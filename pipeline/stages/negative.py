@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from annotation.errors import InputError
 from annotation.models import Negative
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.sampling import top_up_soon

@@ -12,7 +12,7 @@ from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from annotation.models import Instance, Mask, Pair
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 

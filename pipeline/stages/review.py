@@ -10,7 +10,7 @@ from msgspec import Meta
 from annotation import geometry
 from annotation.errors import InputError
 from annotation.geometry.polygons import bridged_rings
-from pipeline.flaws import flawed
+from pipeline.gold.flaws import flawed
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote

@@ -12,8 +12,8 @@ from annotation import geometry
 from annotation.errors import InputError
 from annotation.measures import boundary_quality, overlap
 from annotation.models import Instance, Mask, Pair
-from pipeline import sql
-from pipeline.flaws import GOOD_IOU, Reason, flawed
+from pipeline.database import sql
+from pipeline.gold.flaws import GOOD_IOU, Reason, flawed
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import DRAWING
 from pipeline.rules import Rules

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef
 
 from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.sampling import spotted_there
 from pipeline.stages.messages import Point, Spot, check_inside

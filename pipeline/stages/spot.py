@@ -17,7 +17,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotation.models import Category, Pair, Sheet
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Project, Question
 from pipeline.quality.estimates import SEARCHING
 from pipeline.rules import Rules

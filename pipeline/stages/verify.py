@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask
-from pipeline import sql
-from pipeline.flaws import PLAINLY_BAD_IOU, Reason, flawed
+from pipeline.database import sql
+from pipeline.gold.flaws import PLAINLY_BAD_IOU, Reason, flawed
 from pipeline.models import Answer, Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote

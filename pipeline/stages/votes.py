@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline import sql
+from pipeline.database import sql
 from pipeline.models import Question
 from pipeline.stages.base import A, Stage, Vote
 

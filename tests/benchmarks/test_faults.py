@@ -2,9 +2,9 @@ from uuid import uuid4
 
 from django.db.models import F
 
-from benchmarks.fault_counts import PRICE, discrepancies
-from pipeline.ledger import post_answers
+from benchmarks.faults.counts import PRICE, discrepancies
 from pipeline.models import Account, Answer, Question
+from pipeline.pay.ledger import post_answers
 from tests.pipeline.cast import Cast
 
 

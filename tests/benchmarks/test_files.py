@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.file_samples import write_truth
-from benchmarks.files import check_polygons
+from benchmarks.files.command import check_polygons
+from benchmarks.files.samples import write_truth
 
 SPOILERS = {
     "missing": lambda annotations: annotations.pop(),

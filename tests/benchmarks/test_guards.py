@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.guards import ADAPTIVE, LEVELS, Job, against_paper, drift, lazy_weights, pauses
+from benchmarks.quality.guards import ADAPTIVE, LEVELS, Job, against_paper, drift, lazy_weights, pauses
 
 
 @pytest.mark.parametrize("cheat", [Job.passing_gold, Job.turning_lazy])

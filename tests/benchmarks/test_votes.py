@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from annotation.errors import InputError
-from benchmarks.vote_sets import VoteSet, read_vote_set
+from benchmarks.quality.vote_sets import VoteSet, read_vote_set
 
 
 def folder_with(folder, votes, truth="item,truth\na,1\nb,0\n"):

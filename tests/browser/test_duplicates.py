@@ -9,8 +9,9 @@ from skimage import data
 
 from annotation.images import Source, add_images
 from benchmarks.duplicates import altered
-from frontend import accounts
-from pipeline import jobs, transfers
+from frontend.people import accounts
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.models import Job
 from tests.browser.test_lead import click, go_to, run_jobs
 from tests.frontend.samples import PASSWORD

@@ -1,8 +1,8 @@
 from django.core.files.storage import default_storage
 from playwright.sync_api import expect
 
-from frontend import accounts
-from pipeline import transfers
+from frontend.people import accounts
+from pipeline.files import transfers
 from tests.browser.driver import check_accessible
 from tests.browser.test_lead import click, run_jobs
 from tests.frontend.samples import PASSWORD

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from frontend import accounts
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from pipeline.gold.pool import retire
 from pipeline.models import Job, Project
 from pipeline.projects import configure

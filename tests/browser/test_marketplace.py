@@ -2,8 +2,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from frontend import accounts
 from frontend.pages import participants
+from frontend.people import accounts
 from pipeline.models import Answer
 from tests.browser.driver import Worker, check_accessible, sign_in
 from tests.frontend.mock_prolific import STUDY, TOKEN, mock_prolific  # noqa: F401

@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from frontend import accounts
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from pipeline.models import Assignment, Job
 from pipeline.stages import stages_of
 from tests.browser.driver import Worker, check_accessible, sign_in

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from frontend import accounts
+from frontend.people import accounts
 from pipeline.models import Project
 from pipeline.pay.changes import set_rate
 from tests.browser.driver import check_accessible, sign_in

@@ -2,7 +2,7 @@ import hashlib
 
 from playwright.sync_api import expect
 
-from frontend import accounts
+from frontend.people import accounts
 from tests.browser.test_lead import click, go_to, run_jobs
 from tests.frontend.samples import PASSWORD
 from tests.pipeline.cast import LEFT, Cast

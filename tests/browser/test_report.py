@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from frontend import accounts
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from tests.browser.driver import check_accessible
 from tests.frontend.samples import PASSWORD
 from tests.pipeline.cast import LEFT, RIGHT, Cast

@@ -3,8 +3,10 @@ import json
 from django.core.files.storage import default_storage
 from playwright.sync_api import expect
 
-from frontend import accounts
-from pipeline import jobs, releases, scoring
+from frontend.people import accounts
+from pipeline import releases
+from pipeline.background import jobs
+from pipeline.releases import scoring
 from tests.browser.test_lead import click, go_to, run_jobs
 from tests.frontend.samples import PASSWORD
 from tests.pipeline.cast import LEFT, RIGHT, Cast

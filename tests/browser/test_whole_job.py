@@ -11,7 +11,7 @@ from posixpath import basename
 from PIL import Image
 from playwright.sync_api import expect
 
-from frontend import accounts
+from frontend.people import accounts
 from pipeline.models import Answer, Project
 from pipeline.tasks import catch_up
 from tests.browser.driver import Worker, check_accessible

@@ -15,10 +15,11 @@ from annotation.geometry import to_shapely
 from annotation.images import add_images, sources_in
 from annotation.models import Mask
 from annotation.vocabulary import Term, add_vocabulary
-from pipeline import jobs, projects
+from pipeline import projects
 from pipeline.audit import audit
-from pipeline.flags import flagged
+from pipeline.background import jobs
 from pipeline.models import Answer
+from pipeline.oversight.flags import flagged
 from tests.browser.driver import Worker, sign_in
 
 PHOTOS = Path(skimage.data.data_dir)

@@ -10,7 +10,7 @@ from pathlib import Path
 import boto3
 from botocore.config import Config
 
-from benchmarks import services
+from benchmarks.harness import services
 from tests.tools import find_program
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from benchmarks import services
+from benchmarks.harness import services
 
 
 class Installation:

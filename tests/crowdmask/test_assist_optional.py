@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks.services import environment_for, wait_until
+from benchmarks.harness.services import environment_for, wait_until
 from crowdmask.server.children import OptionalChild
 
 WITHOUT_THE_EXTRA = """

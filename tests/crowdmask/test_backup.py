@@ -20,14 +20,16 @@ from django.db.migrations.recorder import MigrationRecorder
 
 import frontend.migrations
 from annotation.errors import InputError
-from benchmarks import services
+from benchmarks.harness import services
 from crowdmask.backup import archive, rows, saving
 from crowdmask.backup.restoring import restore
 from crowdmask.backup.saving import back_up
-from frontend import accounts
 from frontend.models import Link
-from pipeline import jobs, releases, transfers
+from frontend.people import accounts
+from pipeline import releases
 from pipeline.audit import audit
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.models import Answer, Job, Project
 from pipeline.models.studies import Study
 from tests.crowdmask.conftest import Installation

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from PIL import Image
 
-from benchmarks.services import free_port
+from benchmarks.harness.services import free_port
 from tests.crowdmask.conftest import Installation
 from tests.frontend.samples import trusted_file
 from tests.pipeline.cast import HEIGHT, WIDTH

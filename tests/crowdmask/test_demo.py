@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from benchmarks import services
-from benchmarks.services import wait_until
+from benchmarks.harness import services
+from benchmarks.harness.services import wait_until
 from pipeline.workflows import WORKFLOWS
 from tests.crowdmask.conftest import Installation
 from tests.crowdmask.web import Visitor

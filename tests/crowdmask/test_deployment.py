@@ -17,8 +17,8 @@ from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 from redis import Redis
 
-from benchmarks import services
-from benchmarks.services import free_port, wait_until
+from benchmarks.harness import services
+from benchmarks.harness.services import free_port, wait_until
 from tests.crowdmask.compose import ROOT, Container, configuration, make_bucket, start_s3
 from tests.crowdmask.test_pipeline import work_to_the_end
 from tests.crowdmask.web import Visitor

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
-from benchmarks import services
+from benchmarks.harness import services
 from pipeline.importing.batches import BATCH_OBJECTS
 from tests.pipeline.cast import HEIGHT, WIDTH
 from tests.pipeline.test_importing import coco, thing

@@ -9,7 +9,7 @@ from itertools import cycle
 import pytest
 from PIL import Image
 
-from benchmarks import services
+from benchmarks.harness import services
 from tests.crowdmask.conftest import Installation
 from tests.crowdmask.web import Visitor
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from annotation.errors import InputError
-from benchmarks.services import wait_until
+from benchmarks.harness.services import wait_until
 from crowdmask.server.addresses import network_address
 from crowdmask.server.children import Child
 from tests.crowdmask.conftest import is_alive

@@ -1,6 +1,6 @@
 import pytest
 
-from frontend import accounts
+from frontend.people import accounts
 from pipeline.projects import create_project
 from tests.frontend.samples import PASSWORD, script_of
 

@@ -4,7 +4,7 @@ import zipfile
 
 from rest_framework.test import APIClient
 
-from frontend import accounts
+from frontend.people import accounts
 from tests.pipeline.cast import HEIGHT, LEFT, RIGHT, WIDTH, square
 
 PASSWORD = "plum-otter-42"

@@ -8,8 +8,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from frontend import accounts
 from frontend.models import Attempt, FirstLead, Link, Token
+from frontend.people import accounts
 from pipeline.projects import create_project, remove
 from tests.frontend.samples import PASSWORD
 

@@ -10,9 +10,10 @@ from django.core.management import call_command
 from django.template.loader import render_to_string
 from PIL import Image
 
-from frontend import accounts
 from frontend.api.base import Pages
-from pipeline import jobs, transfers
+from frontend.people import accounts
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.models import Job, Project
 from pipeline.stages import STAGES
 from tests.annotation.samples import encoded, exif, halves, plain

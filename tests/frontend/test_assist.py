@@ -11,7 +11,7 @@ from PIL import ImageDraw
 from annotation.geometry import make_shape, to_shapely
 from annotation.images import Source, add_images
 from annotation.measures import overlap
-from benchmarks.services import free_port, wait_until
+from benchmarks.harness.services import free_port, wait_until
 from pipeline.assist.ahead import encode_ahead, expected_questions
 from pipeline.assist.client import status
 from pipeline.stages.messages import Point

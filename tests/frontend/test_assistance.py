@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotation import geometry
 from annotation.models import Mask
 from frontend.pages import onboarding
-from pipeline import figures, jobs
+from pipeline.background import figures, jobs
 from pipeline.dashboard.board import dashboard
 from pipeline.models import Answer, Job
 from pipeline.oversight import rulings, scenes

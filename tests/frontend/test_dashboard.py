@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from pipeline import figures, jobs
 from pipeline.amodal import send_on
+from pipeline.background import figures, jobs
 from pipeline.dashboard.board import dashboard
 from pipeline.models import Account, Answer, Assignment, Hour
 from pipeline.models.pay import Terms
@@ -17,11 +17,11 @@ from pipeline.oversight import precision
 from pipeline.projects import configure, join
 from pipeline.quality.revocation import revoke
 from pipeline.quality.standings import pause
-from pipeline.retiring import retire
 from pipeline.stages.drafts import Note
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up
+from pipeline.vocabulary.retiring import retire
 from tests.pipeline.cast import LEFT, MIDDLE, RIGHT, Cast
 from tests.pipeline.gold import add_gold, gold_of
 from tests.recount import check_dashboard, recount

@@ -7,11 +7,11 @@ from django.urls import reverse
 
 from frontend import exploring
 from frontend.pages.paging import page_by_key
-from pipeline import transfers
+from pipeline.files import transfers
+from pipeline.importing.uses import Use
 from pipeline.models import Answer
 from pipeline.projects import join
 from pipeline.tasks import catch_up
-from pipeline.uses import Use
 from tests.frontend.samples import flag_a_mask, script_of, trusted_file
 from tests.pipeline.cast import LEFT, REJECT, RIGHT, Cast, square
 

@@ -11,8 +11,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http.multipartparser import MultiPartParser
 from django.test import Client
 
-from frontend import accounts
 from frontend.api import allowances
+from frontend.people import accounts
 from tests.frontend.samples import script_of
 from tests.pipeline.cast import Cast, Person
 

@@ -5,14 +5,15 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from frontend import accounts, privacy
-from frontend.marketplace import return_path
-from pipeline import jobs, pay, projects
+from frontend.people import accounts, privacy
+from frontend.people.marketplace import return_path
+from pipeline import pay, projects
+from pipeline.background import jobs
 from pipeline.engine.messages import Submission
-from pipeline.ledger import post_answers
 from pipeline.models import Account, Answer
 from pipeline.models.pay import Terms
 from pipeline.models.studies import Participation, Study
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.payouts import pay_out, payout_files
 from pipeline.pay.rewards import check_rewards_if_due
 from pipeline.quality.standings import pause

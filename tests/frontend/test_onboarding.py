@@ -8,9 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
-from frontend import accounts
 from frontend.pages.setup import setup_steps
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from pipeline.models import Answer
 from pipeline.planning import Scenery, work_per_image
 from pipeline.stages import stages_of

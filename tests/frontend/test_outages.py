@@ -19,10 +19,11 @@ from PIL import Image
 
 from annotation.duplicates.groups import screen
 from annotation.images import Source, add_images
-from benchmarks.services import free_port
-from pipeline import jobs, releases, scratch
+from benchmarks.harness.services import free_port
+from pipeline import releases
+from pipeline.background import jobs, scratch
+from pipeline.background.outages import Outage, outage_behind
 from pipeline.models import Job
-from pipeline.outages import Outage, outage_behind
 from tests.pipeline.cast import Cast
 
 

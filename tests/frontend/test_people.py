@@ -8,8 +8,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from frontend import accounts, invitations
 from frontend.models import Invitation, Reset
+from frontend.people import accounts, invitations
 from pipeline.projects import create_project, join
 from tests.frontend.samples import PASSWORD, script_of
 from tests.frontend.test_accounts import submit

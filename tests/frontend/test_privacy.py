@@ -11,9 +11,11 @@ from annotation.images.details import detail
 from annotation.images.storage import rendition
 from crowdmask.backup import archive
 from crowdmask.backup.saving import back_up
-from frontend import accounts, marketplace
 from frontend.models import Attempt
-from pipeline import erasing, jobs, projects, releases, report, transfers
+from frontend.people import accounts, marketplace
+from pipeline import erasing, projects, releases, report
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.models import Answer, Job, Project
 from pipeline.oversight import appeals
 from pipeline.pay.changes import set_rate

@@ -1,8 +1,8 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from frontend import accounts
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from pipeline.quality.standings import pause
 from tests.pipeline.cast import Cast, Person
 

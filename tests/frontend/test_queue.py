@@ -9,9 +9,8 @@ from django.test import Client
 from django.urls import reverse
 from scipy.stats import binomtest
 
-from pipeline import history
 from pipeline.models import Member
-from pipeline.oversight import acts, appeals, precision, previews, queue
+from pipeline.oversight import acts, appeals, history, precision, previews, queue
 from pipeline.quality import standings
 from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer

@@ -2,9 +2,9 @@
 
 import pytest
 
-from frontend import accounts
 from frontend.pages.drawings import drawing
-from pipeline import jobs
+from frontend.people import accounts
+from pipeline.background import jobs
 from pipeline.gold.sources import promote
 from pipeline.models import Project
 from pipeline.stages.messages import Point

@@ -5,8 +5,10 @@ from types import SimpleNamespace
 
 from django.contrib.auth.models import User
 
-from frontend import accounts, marketplace, passwords
-from pipeline import jobs, projects, releases, report, scoring, transfers
+from frontend.people import accounts, marketplace, passwords
+from pipeline import projects, releases, report
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.gold.sources import add_file
 from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending
@@ -14,7 +16,8 @@ from pipeline.oversight import appeals
 from pipeline.pay.changes import set_rate
 from pipeline.pay.payouts import pay_out
 from pipeline.quality import standings
-from pipeline.scoring import Task
+from pipeline.releases import scoring
+from pipeline.releases.scoring import Task
 from tests.frontend.samples import flag_a_mask, trusted_file
 from tests.pipeline.cast import Cast, Person
 

@@ -8,12 +8,12 @@ from django.db import transaction
 
 from annotation.errors import InputError
 from pipeline import amodal
-from pipeline.categories import merge
+from pipeline.dashboard.progress import progress
 from pipeline.models import Answer
 from pipeline.oversight import acts
-from pipeline.progress import progress
 from pipeline.quality.revocation import preview, revoke
 from pipeline.tasks import catch_up
+from pipeline.vocabulary.categories import merge
 from tests.pipeline.cast import APPROVE, LEFT, REJECT, RIGHT, Cast, Person, square
 from tests.pipeline.chaos import any_ruling
 

@@ -14,21 +14,21 @@ from annotation.models import Mask, Sheet
 from pipeline import screening
 from pipeline.agreement import agreement, estimate, measurements, repeat
 from pipeline.audit import audit
-from pipeline.categories import merge
-from pipeline.examples import examples_of
+from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promotable
-from pipeline.importing import add_annotations
-from pipeline.ledger import post_answers
+from pipeline.importing.adding import add_annotations
 from pipeline.models import Rate
-from pipeline.progress import progress
+from pipeline.pay.ledger import post_answers
 from pipeline.quality.revocation import revoke
 from pipeline.report.making import make
-from pipeline.retiring import restore, retire
 from pipeline.stages.drafts import SceneAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory
 from pipeline.tasks import catch_up
+from pipeline.vocabulary.categories import merge
+from pipeline.vocabulary.examples import examples_of
+from pipeline.vocabulary.retiring import restore, retire
 from tests.pipeline import test_releases
 from tests.pipeline.cast import LEFT, MIDDLE, RIGHT, Person, region
 from tests.pipeline.test_importing import coco, thing

@@ -5,8 +5,8 @@ from annotation.layering import scenes_of
 from annotation.models import SharedEdge
 from pipeline import amodal
 from pipeline.agreement import agreement, repeat
+from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promote
-from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
 from pipeline.stages.drafts import Note, SceneAnswer, SceneRegion
 from pipeline.stages.messages import Point

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from annotation.models import Instance, Mask
-from benchmarks.backlog import backlog
-from pipeline.importing.bulk import insert
+from benchmarks.harness.backlog import backlog
+from pipeline.database.bulk import insert
 
 
 @pytest.mark.django_db

@@ -5,17 +5,17 @@ import pytest
 from annotation.errors import InputError
 from annotation.models import Mask
 from pipeline.amodal import redraw
-from pipeline.categories import merge
-from pipeline.importing import add_annotations
-from pipeline.progress import progress
+from pipeline.dashboard.progress import progress
+from pipeline.importing.adding import add_annotations
+from pipeline.importing.uses import Use
 from pipeline.quality.revocation import revoke
-from pipeline.retiring import restore, retire
 from pipeline.rules import RULE_SETS
 from pipeline.stages.drafts import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory
 from pipeline.tasks import catch_up
-from pipeline.uses import Use
+from pipeline.vocabulary.categories import merge
+from pipeline.vocabulary.retiring import restore, retire
 from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, square, stage_of
 from tests.pipeline.test_amodal import STACK, A, B, C, names
 from tests.pipeline.test_importing import CAT, CATEGORIES, PUPPY, coco, exhaustive, exported, thing

@@ -8,13 +8,14 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipeline import flags, retiring
-from pipeline.categories import merge
+from pipeline.dashboard.progress import progress
 from pipeline.engine.messages import Submission
-from pipeline.progress import progress
+from pipeline.oversight import flags
 from pipeline.quality.revocation import revoke
 from pipeline.rules import RULE_SETS
 from pipeline.tasks import catch_up
+from pipeline.vocabulary import retiring
+from pipeline.vocabulary.categories import merge
 from tests.pipeline.cast import Cast, Person
 from tests.pipeline.chaos import any_answer, any_ruling
 

@@ -5,17 +5,17 @@ import pytest
 
 from annotation.errors import InputError
 from annotation.export import export
-from pipeline.categories import merge
+from pipeline.dashboard.progress import progress
 from pipeline.engine.messages import Submission
 from pipeline.gold import pool, sources
 from pipeline.models import Gold
-from pipeline.progress import progress
 from pipeline.stages import STAGES
 from pipeline.stages.gold import Key
 from pipeline.stages.messages import Point
 from pipeline.stages.segment import Outline, SegmentAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up
+from pipeline.vocabulary.categories import merge
 from tests.pipeline.cast import LEFT, RIGHT, outline, square
 from tests.pipeline.gold import add_gold, gold_of, sides
 

@@ -9,10 +9,10 @@ from PIL import Image
 
 from annotation.images import add_images, sources_in
 from pipeline.amodal import completable
-from pipeline.categories import merge, order_pass
 from pipeline.gold.sources import promotable
-from pipeline.importing import add_annotations
-from pipeline.uses import Use
+from pipeline.importing.adding import add_annotations
+from pipeline.importing.uses import Use
+from pipeline.vocabulary.categories import merge, order_pass
 from tests.frontend.samples import script_of
 from tests.pipeline.cast import HEIGHT, RIGHT, WIDTH
 from tests.pipeline.test_importing import CAT, CATEGORIES, PUPPY, SKY, coco, exhaustive, exported, thing

@@ -11,10 +11,11 @@ from annotation.formats import scanner
 from annotation.geometry import rle_of, to_shapely
 from annotation.models import Mask, Pair
 from crowdmask.cli.projects import EXPORTED
-from pipeline import jobs
-from pipeline.categories import merge, order_pass
-from pipeline.importing import add_annotations, batches
-from pipeline.progress import progress
+from pipeline.background import jobs
+from pipeline.dashboard.progress import progress
+from pipeline.importing import batches
+from pipeline.importing.adding import add_annotations
+from pipeline.vocabulary.categories import merge, order_pass
 from tests.frontend.samples import script_of, zipped
 from tests.pipeline.cast import HEIGHT, LEFT, MIDDLE, RIGHT, WIDTH, square
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotation.export import export
 from annotation.geometry import rle_of
-from pipeline.importing import add_annotations
+from pipeline.importing.adding import add_annotations
 from pipeline.projects import create_project
 from tests.annotation.read_back import decoded, read_back
 from tests.annotation.samples import DATA, needs_data, square

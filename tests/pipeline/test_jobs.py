@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline import jobs
+from pipeline.background import jobs
 from pipeline.models import Job
 
 

@@ -4,9 +4,9 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from pipeline import figures, jobs
-from pipeline.ledger import post_answers
+from pipeline.background import figures, jobs
 from pipeline.models import Account, Answer, Assignment, Hour, Project
+from pipeline.pay.ledger import post_answers
 
 
 def repost(project):

@@ -3,9 +3,9 @@ import pytest
 from annotation.errors import InputError
 from annotation.models import Negative
 from annotation.vocabulary import edit_category
-from pipeline.categories import merge, unsearched_images
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.negative import NegativeAnswer
+from pipeline.vocabulary.categories import merge, unsearched_images
 from tests.pipeline.cast import LEFT, RIGHT, outline
 
 

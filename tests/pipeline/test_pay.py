@@ -8,18 +8,20 @@ from django.db.models import F
 
 from annotation.errors import InputError
 from annotation.models import Sheet
-from pipeline import pay, projects, studies, survey
-from pipeline.costs import spotting_cost
+from pipeline import pay, projects
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import Submission
-from pipeline.ledger import post_answers
+from pipeline.marketplaces import studies
 from pipeline.models import Account, Answer, Member, Project
 from pipeline.models.pay import Payment
 from pipeline.pay import payouts
 from pipeline.pay.changes import change_terms, set_rate
 from pipeline.pay.earnings import Tally, tally_of
+from pipeline.pay.ledger import post_answers
 from pipeline.pay.payouts import pay_out, payout_files
 from pipeline.pay.summary import summary
+from pipeline.vocabulary import survey
+from pipeline.vocabulary.costs import spotting_cost
 from tests.pipeline.cast import LEFT, RIGHT, Cast
 from tests.pipeline.test_races import together
 

@@ -7,17 +7,17 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.errors import InputError
-from pipeline import flags
-from pipeline.categories import order_pass
+from pipeline.dashboard.progress import progress
 from pipeline.engine import claiming
 from pipeline.engine.messages import Submission
 from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
 from pipeline.models import Answer, Assignment, Member
+from pipeline.oversight import flags
 from pipeline.pay.changes import set_rate
 from pipeline.pay.earnings import earned_by
-from pipeline.progress import progress
 from pipeline.projects import configure, remove
 from pipeline.stages.messages import Point
+from pipeline.vocabulary.categories import order_pass
 from tests.pipeline.cast import APPROVE, LEFT, REJECT, RIGHT, Person, outline, stage_of
 
 

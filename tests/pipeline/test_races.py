@@ -10,14 +10,14 @@ import pytest
 from django.db import connection, transaction
 from django.db.models import Count
 
-from pipeline import sql
 from pipeline.audit import audit
+from pipeline.dashboard.progress import progress
+from pipeline.database import sql
 from pipeline.engine import exchange
 from pipeline.engine.leases import release
 from pipeline.engine.messages import Submission
 from pipeline.models import Assignment
 from pipeline.oversight import acts
-from pipeline.progress import progress
 from pipeline.stages import STAGES, stages_of
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import APPROVE, LEFT, RIGHT, Cast, outline

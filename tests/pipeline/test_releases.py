@@ -21,12 +21,14 @@ from annotation.export.snapshot import Snapshot
 from annotation.images import add_images
 from annotation.models import Sheet
 from benchmarks.duplicates import altered
-from pipeline import categories, jobs, releases, screening
+from pipeline import releases, screening
+from pipeline.background import jobs
 from pipeline.models import Answer, Job, Placement
 from pipeline.quality.revocation import revoke
 from pipeline.releases import archives, building, making, moment
 from pipeline.report import survey
 from pipeline.tasks import catch_up
+from pipeline.vocabulary import categories
 from tests.annotation.samples import encoded, exif, halves, outline, pair_on, source
 from tests.pipeline.cast import LEFT, RIGHT, Cast
 from tests.pipeline.gold import add_gold

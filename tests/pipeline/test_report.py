@@ -5,8 +5,8 @@ from pytest import approx
 from annotation.geometry.figures import box_ring
 from annotation.layering import store_scenes
 from annotation.scenes import Region
-from pipeline import jobs
 from pipeline import report as reports
+from pipeline.background import jobs
 from pipeline.models import Account, Answer, Hour, Job
 from pipeline.oversight import precision
 from pipeline.report import survey

@@ -1,7 +1,7 @@
 import pytest
 
+from pipeline.dashboard.progress import progress
 from pipeline.models import Answer, Member
-from pipeline.progress import progress
 from pipeline.quality.revocation import preview, revoke
 from pipeline.quality.standings import standings_of
 from pipeline.stages.mark import MarkAnswer

@@ -10,7 +10,7 @@ from PIL import Image
 
 from annotation.export import export
 from annotation.geometry import iou
-from pipeline.importing import add_annotations
+from pipeline.importing.adding import add_annotations
 from tests.annotation.samples import DATA, needs_data
 
 pytestmark = needs_data

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pipeline.progress import progress
+from pipeline.dashboard.progress import progress
 from pipeline.projects import configure
 from pipeline.quality.standings import failed_gold, lift, pause, standings_of
 from pipeline.stages.verify import VerifyAnswer

@@ -1,7 +1,7 @@
 import pytest
 
+from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promote
-from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
 from pipeline.stages.box import BoxAnswer, agreed_boxes
 from pipeline.stages.messages import Point

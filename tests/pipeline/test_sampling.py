@@ -1,8 +1,9 @@
 from django.utils import timezone
 
-from pipeline import jobs, sampling
-from pipeline.categories import order_pass
+from pipeline import sampling
+from pipeline.background import jobs
 from pipeline.projects import configure
+from pipeline.vocabulary.categories import order_pass
 from tests.pipeline.cast import LEFT
 
 ONE_DOG = [{"dog": [LEFT]}, *[{}] * 11]

@@ -11,8 +11,11 @@ from django.utils import timezone
 from annotation.errors import InputError
 from annotation.scoring import Task
 from annotation.scoring.tables import headline
-from pipeline import jobs, releases, scoring, transfers
+from pipeline import releases
+from pipeline.background import jobs
+from pipeline.files import transfers
 from pipeline.models import Job
+from pipeline.releases import scoring
 from tests.frontend.samples import zipped
 from tests.pipeline.cast import LEFT, Cast, Point
 

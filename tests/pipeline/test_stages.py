@@ -1,8 +1,8 @@
 import pytest
 
 from annotation.errors import InputError
-from pipeline.history import own_masks
-from pipeline.progress import progress
+from pipeline.dashboard.progress import progress
+from pipeline.oversight.history import own_masks
 from pipeline.projects import configure
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot

@@ -3,14 +3,14 @@ import pytest
 from annotation.errors import InputError
 from annotation.models import Instance, Negative, Pair
 from annotation.vocabulary import Term, add_vocabulary
-from pipeline import proposals, retiring, survey
-from pipeline.categories import merge, order_pass, pass_cost
-from pipeline.costs import Cost
+from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promote
 from pipeline.models import Answer, Assignment
-from pipeline.progress import progress
 from pipeline.quality.revocation import revoke
 from pipeline.tasks import catch_up
+from pipeline.vocabulary import proposals, retiring, survey
+from pipeline.vocabulary.categories import merge, order_pass, pass_cost
+from pipeline.vocabulary.costs import Cost
 from tests.pipeline.cast import LEFT, RIGHT, Cast, Person
 
 pytestmark = pytest.mark.django_db

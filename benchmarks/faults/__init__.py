@@ -1,0 +1,1 @@
+"""Killing the services while a crowd works."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: throwaway servers, a load driver, and projects to measure on."""

@@ -1,0 +1,1 @@
+"""Beside Label Studio."""

@@ -1,0 +1,1 @@
+"""How well votes are weighed, and bad workers caught."""

@@ -1,0 +1,1 @@
+"""How people get an account, keep it and leave."""

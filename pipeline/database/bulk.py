@@ -1,0 +1,56 @@
+"""Inserting rows from plain values. Making a model instance for each would take longer than storing it."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Model
+
+from pipeline.database.rows import database, on_postgresql, run
+
+Rows = Sequence[Sequence[Any]]
+# SQLite keeps compiled statements, so long ones of many lengths would cost both time and memory.
+ROWS_AT_ONCE = 100
+COPY_CHUNK = 2**18
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Rows, **fixed: Any) -> list[int]:
+    """The new ids, in order. Other columns are `fixed` or take their defaults. JSON is given as text."""
+    if not rows:
+        return []
+    key, *fields = model._meta.local_concrete_fields
+    others = {each.column: each.get_default() for each in fields if each.column not in columns} | fixed
+    names = ", ".join(f'"{name}"' for name in (*columns, *others))
+    write = _copy if on_postgresql() else _insert
+    return write(model._meta.db_table, str(key.column), names, rows, list(others.values()))
+
+
+def _insert(table: str, key: str, names: str, rows: Rows, same: list[Any]) -> list[int]:
+    one_row = f"({', '.join(['%s'] * (len(rows[0]) + len(same)))})"
+    ids: list[int] = []
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows[start : start + ROWS_AT_ONCE]
+        statement = (
+            f'INSERT INTO "{table}" ({names}) VALUES {", ".join([one_row] * len(some))} RETURNING "{key}"'
+        )
+        ids += sorted(id for (id,) in run(statement, [value for row in some for value in (*row, *same)]))
+    return ids
+
+
+def _copy(table: str, key: str, names: str, rows: Rows, same: list[Any]) -> list[int]:
+    """COPY spares PostgreSQL parsing the values as SQL. It returns nothing, so the ids are drawn first."""
+    drawing = "SELECT nextval((SELECT pg_get_serial_sequence(%s, %s)::regclass)) FROM generate_series(1, %s)"
+    ids = sorted(id for (id,) in run(drawing, [table, key, len(rows)]))
+    ending = list(map(_cell, same))
+    lines = ("\t".join([str(id), *map(_cell, row), *ending]) for id, row in zip(ids, rows, strict=True))
+    content = io.BytesIO("\n".join(lines).encode())
+    with database().cursor() as cursor, database().wrap_database_errors:
+        cursor.copy_expert(f'COPY "{table}" ("{key}", {names}) FROM STDIN', content, COPY_CHUNK)
+    return ids
+
+
+def _cell(value: object) -> str:
+    """A value in COPY's text format."""
+    if isinstance(value, str):
+        return value.replace("\\", r"\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
+    return r"\N" if value is None else str(value)

@@ -1,0 +1,1 @@
+"""Workers who come from a crowd marketplace."""

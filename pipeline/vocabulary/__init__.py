@@ -1,0 +1,1 @@
+"""Building a project's vocabulary, and changing it while work goes on."""
