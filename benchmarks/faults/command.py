@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from benchmarks.faults import targets
+from benchmarks.faults.targets import embedded, production
 from benchmarks.harness import services
 from crowdmask.cli.common import AsJson, report
 
@@ -70,9 +70,9 @@ def _try(mode: str, rounds: int, seed: int, unsafe_commits: bool, logs: Path | N
             stack.callback(shutil.copytree, folder, logs, ignore=lambda *_: ["home"], dirs_exist_ok=True)
         port = services.free_port()
         if mode == "embedded":
-            targets = targets.embedded(stack, folder, port)
+            targets = embedded(stack, folder, port)
         else:
-            targets = targets.production(stack, folder, port, unsafe_commits)
+            targets = production(stack, folder, port, unsafe_commits)
         from benchmarks.faults.trial import Trial
 
         return Trial(port, seed).run(targets, rounds)
