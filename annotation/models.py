@@ -6,6 +6,8 @@ Replica > Sheet (one image) > Pair (one category) > Instance (one object) > Mask
 from django.db import models
 from django.db.models import Q
 
+from annotation.fields import JSONText
+
 # The replica that holds the sheets of images that a lead has left out.
 LEFT_OUT = "left out"
 
@@ -222,9 +224,9 @@ class Mask(models.Model):
     round = models.PositiveSmallIntegerField(default=1)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # As COCO writes it: flat rings, or RLE.
-    segmentation = models.JSONField()
+    segmentation = JSONText()
     area = models.FloatField()
-    bbox = models.JSONField()
+    bbox = JSONText()
     # A pile too dense to separate, outlined as one region.
     crowd = models.BooleanField(default=False)
     # How a model helped to draw it. Empty if it was drawn by hand, or came from a file.

@@ -7,7 +7,7 @@ from celery import shared_task
 from pipeline.agreement.measuring import measure_when_over
 from pipeline.assist.ahead import encode_ahead
 from pipeline.background import jobs
-from pipeline.background.queues import SLOW, has_messages, queue_of
+from pipeline.background.queues import SLOW, has_messages, queue_of, send_job
 from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
 from pipeline.engine.review import unstick
@@ -45,9 +45,8 @@ def _send_jobs() -> None:
     # While the slow workers are busy, each sweep would add the same messages to their queue again.
     backed_up = has_messages(SLOW)
     for id, kind in Job.objects.filter(id__in=ids).order_by("created_at").values_list("id", "kind"):
-        queue = queue_of(kind)
-        if not (queue == SLOW and backed_up):
-            run_job.apply_async((str(id),), queue=queue, expires=60)
+        if not (queue_of(kind) == SLOW and backed_up):
+            send_job(id, kind)
 
 
 @shared_task

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.api.base import LeadView, Serializer, counts, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline import agreement
 from pipeline.agreement.ordering import MOST_IMAGES, MOST_REPEATS
 from pipeline.pay.money import plain
@@ -63,7 +63,7 @@ class Agreement(LeadView):
         """The job's result has `mask_iou`, `boundary_f`, `f1` and `panoptic`, and for scenes `region_f` and
         `edge_f`.
         """
-        return Response(JobSerializer(agreement.measure(self.project)).data, status=202)
+        return started(agreement.measure(self.project))
 
 
 urlpatterns = [

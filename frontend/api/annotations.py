@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotation.errors import InputError
 from frontend.api.base import LARGEST_UPLOAD, LeadView, Serializer, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline.files import transfers
 from pipeline.importing.uses import Use
 
@@ -53,4 +53,4 @@ class Annotations(LeadView):
             job = transfers.start_import(self.project, file.name, file, use, photos, dry_run=body["dry_run"])
         else:
             job = transfers.import_checked(self.project, body["checked"])
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)

@@ -8,7 +8,7 @@ from annotation.duplicates import groups
 from annotation.models import Image
 from frontend.api.base import LeadView, PagedView, Pages, Serializer
 from frontend.api.images import ImageSerializer
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline import screening
 
 
@@ -45,7 +45,7 @@ class Groups(PagedView):
     )
     def post(self, request: Request) -> Response:
         """The job's result counts `images`, those that were `new` or `unreadable`, and `groups`."""
-        return Response(JobSerializer(screening.start(self.project, screening.SCREEN)).data, status=202)
+        return started(screening.start(self.project, screening.SCREEN))
 
 
 @extend_schema(tags=["Duplicates"])
@@ -57,7 +57,7 @@ class LeftOut(PagedView):
     @extend_schema(summary="Leave out every suggested copy", request=None, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """Each group keeps its best copy. The job's result counts the images `left_out`."""
-        return Response(JobSerializer(screening.start(self.project, screening.THIN_OUT)).data, status=202)
+        return started(screening.start(self.project, screening.THIN_OUT))
 
 
 @extend_schema(tags=["Duplicates"])

@@ -10,7 +10,7 @@ from annotation.models import Image, Sheet
 from frontend.access import user_of
 from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
 from frontend.api.images import ImageSerializer
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from frontend.api.schema import struct_schema
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project
@@ -121,7 +121,7 @@ class Promotion(LeadView):
     )
     def post(self, request: Request) -> Response:
         job = sources.promote(self.project, **valid(PromotionSerializer, request))
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)
 
 
 @extend_schema(tags=["Gold"])

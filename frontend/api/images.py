@@ -13,7 +13,7 @@ from annotation.errors import InputError
 from annotation.images import rendition
 from annotation.models import Image
 from frontend.api.base import LARGEST_UPLOAD, FileView, PagedView, Serializer, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from frontend.thumbnails import placeholder, thumbnail
 from pipeline.files import transfers
 
@@ -56,7 +56,7 @@ class Images(PagedView):
         if len(names) != len(files):
             raise InputError(f"There are {len(files)} files but {len(names)} names.")
         job = transfers.start_upload(self.project, zip(names, files, strict=True))
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)
 
 
 def picture(image: Image, make: Callable[[Image], tuple[IO[bytes], str]]) -> FileResponse:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from uuid import UUID
 
 from django.http import FileResponse
@@ -5,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
+from kombu.exceptions import OperationalError
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
@@ -12,6 +14,7 @@ from rest_framework.response import Response
 
 from annotation.export import FORMATS
 from frontend.api.base import FileView, LeadView, Serializer, valid
+from pipeline.background.queues import send_job
 from pipeline.files import transfers
 from pipeline.models import Job
 
@@ -26,6 +29,13 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
     def get_url(self, job: Job) -> str:
         return reverse("api-job", args=[job.project_id, job.pk])
+
+
+def started(job: Job, serializer: type[JobSerializer] = JobSerializer) -> Response:
+    """The reply to a request that ordered a job. Somebody waits for it, so it need not wait for the sweep."""
+    with suppress(OperationalError):
+        send_job(job.pk, job.kind)
+    return Response(serializer(job).data, status=202)
 
 
 class ExportSerializer(JobSerializer):
@@ -66,7 +76,7 @@ class Exports(LeadView):
     @extend_schema(summary="Start an export", request=NewExportSerializer, responses={202: ExportSerializer})
     def post(self, request: Request) -> Response:
         job = transfers.start_export(self.project, **valid(NewExportSerializer, request))
-        return Response(ExportSerializer(job).data, status=202)
+        return started(job, ExportSerializer)
 
 
 @extend_schema(tags=["Exports"])

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.api.base import LeadView, PagedView, Serializer, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from frontend.api.schema import struct_schema
 from pipeline.models.appeals import AuditedMask
 from pipeline.oversight import precision
@@ -39,7 +39,7 @@ class Sample(LeadView):
     @extend_schema(summary="Draw a new sample", request=AuditSizeSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         job = precision.begin(self.project, **valid(AuditSizeSerializer, request))
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)
 
 
 @extend_schema(tags=["Audit sample"])

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from annotation.export import formats_for
 from annotation.export.writing import format_named
 from frontend.api.base import FileView, LeadView, PagedView, Serializer, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline import releases
 from pipeline.models import Release
 from pipeline.releases import archives
@@ -100,7 +100,7 @@ class Releases(PagedView):
         for name in chosen:
             format_named(name)
         job = releases.start(self.project, formats=[name for name, on in chosen.items() if on], **options)
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)
 
 
 @extend_schema(tags=["Releases"])

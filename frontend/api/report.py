@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.api.base import FileView, LeadView, Serializer
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline import report as reports
 
 
@@ -31,7 +31,7 @@ class LatestReport(LeadView):
 
     @extend_schema(summary="Make a new dataset report", request=None, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
-        return Response(JobSerializer(reports.start(self.project)).data, status=202)
+        return started(reports.start(self.project))
 
 
 @extend_schema(tags=["Report"])

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotation.scoring import Iou, Task, summary
 from annotation.sources import clean_name
 from frontend.api.base import LARGEST_UPLOAD, LeadView, PagedView, Serializer, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from pipeline.models import Job
 from pipeline.releases import scoring
 
@@ -76,7 +76,7 @@ class Scorings(PagedView):
             task=Task(body["task"]),
             iou=Iou(body["iou"]) if body.get("iou") else None,
         )
-        return Response(ScoringSerializer(job).data, status=202)
+        return started(job, ScoringSerializer)
 
 
 @extend_schema(tags=["Scoring"])

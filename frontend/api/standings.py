@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from frontend.access import user_of
 from frontend.api.base import LeadView, Serializer, still_counting, valid
-from frontend.api.jobs import JobSerializer
+from frontend.api.jobs import JobSerializer, started
 from frontend.api.schema import struct_schema
 from pipeline.oversight import previews
 from pipeline.oversight.log import log
@@ -64,4 +64,4 @@ class Revocation(LeadView):
         member = get_object_or_404(self.project.members, pk=member_id)
         job = revocation.revoke(member)
         log(self.project, user_of(request), "revoked", what=member.user.username)
-        return Response(JobSerializer(job).data, status=202)
+        return started(job)

@@ -1,5 +1,7 @@
 """Celery's two queues. Each has workers of its own, so the crowd never waits for a lead's long job."""
 
+from uuid import UUID
+
 from celery import current_app
 
 QUICK, SLOW = QUEUES = ("quick", "slow")
@@ -9,6 +11,10 @@ QUICK_KINDS = ("route", "sample", "top_up", "apply_rules")
 
 def queue_of(kind: str) -> str:
     return QUICK if kind in QUICK_KINDS else SLOW
+
+
+def send_job(id: UUID, kind: str) -> None:
+    current_app.send_task("pipeline.tasks.run_job", (str(id),), queue=queue_of(kind), expires=60)
 
 
 def has_messages(queue: str) -> bool:

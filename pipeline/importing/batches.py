@@ -5,6 +5,8 @@ Each image goes in whole or not at all, so an import that is killed can simply b
 
 import hashlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -30,6 +32,24 @@ from pipeline.stages.drafts import SceneRegion, check_scene
 BATCH_IMAGES, BATCH_OBJECTS, BATCH_REGIONS = 500, 4000, 100
 
 
+@dataclass
+class _Batch:
+    # How many of the file's images have been read, these included.
+    done: int = 0
+    contents: dict[Image, Content] = field(default_factory=dict)
+    digests: dict[Image, str] = field(default_factory=dict)
+    objects: int = 0
+    regions: int = 0
+
+    @property
+    def is_full(self) -> bool:
+        return (
+            len(self.contents) >= BATCH_IMAGES
+            or self.objects >= BATCH_OBJECTS
+            or self.regions >= BATCH_REGIONS
+        )
+
+
 class Import:
     def __init__(self, project: Project, file: AnnotationFile, use: Use, dry_run: bool) -> None:
         self.project, self.file = project, file
@@ -45,34 +65,40 @@ class Import:
         # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
         options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
         self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
-        for batch in self._batches(on_progress):
-            self._count_region_names(batch)
-            digests = {image: _digest(self.file, content) for image, content in batch.items()}
-            taken = self._take_sheets(batch, digests) if self.report.dry_run else self._store(batch, digests)
-            self.report.images += len(taken)
-            self.report.masks += sum(len(content.regions or content.objects) for _, content in taken)
+        batches = self._batches()
+        # The next batch is read while the database stores this one.
+        with ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(next, batches)
+            while batch := coming.result():
+                coming = reader.submit(next, batches)
+                self._take(batch)
+                if on_progress:
+                    on_progress(batch.done, len(self.matches.images))
         return self.report.close(self.file, self.matches)
 
-    def _batches(self, on_progress: Progress | None) -> Iterator[dict[Image, Content]]:
-        batch: dict[Image, Content] = {}
-        objects = regions = 0
-        images = self.matches.images
+    def _batches(self) -> Iterator[_Batch | None]:
+        """None marks the end. This runs in a thread of its own, and must not use the database."""
+        batch, images = _Batch(), self.matches.images
         records = (
             msgspec.structs.replace(self.file.images[id], width=image.width, height=image.height)
             for id, image in images.items()
         )
-        for done, (image, content) in enumerate(
-            zip(images.values(), self.file.read_all(records), strict=True), 1
-        ):
+        for image, content in zip(images.values(), self.file.read_all(records), strict=True):
+            batch.done += 1
+            batch.objects += len(content.objects)
+            batch.regions += len(content.regions or ())
             if content.is_usable and self._can_be_reviewed(content):
-                batch[image] = content
-            objects, regions = objects + len(content.objects), regions + len(content.regions or ())
-            if len(batch) >= BATCH_IMAGES or objects >= BATCH_OBJECTS or regions >= BATCH_REGIONS:
+                batch.contents[image], batch.digests[image] = content, _digest(self.file, content)
+            if batch.is_full or batch.done == len(images):
                 yield batch
-                batch, objects, regions = {}, 0, 0
-            if on_progress:
-                on_progress(done, len(images))
-        yield batch
+                batch = _Batch(batch.done)
+        yield None
+
+    def _take(self, batch: _Batch) -> None:
+        self._count_region_names(batch.contents)
+        taken = self._take_sheets(batch) if self.report.dry_run else self._store(batch)
+        self.report.images += len(taken)
+        self.report.masks += sum(len(content.regions or content.objects) for _, content in taken)
 
     def _can_be_reviewed(self, content: Content) -> bool:
         """A draft scene is held to the limits of a drawn one."""
@@ -97,18 +123,18 @@ class Import:
             self._region_names |= names.keys()
 
     @transaction.atomic
-    def _store(self, batch: dict[Image, Content], digests: dict[Image, str]) -> Taken:
+    def _store(self, batch: _Batch) -> Taken:
         lock_dataset(self.project.pk)
-        taken = self._take_sheets(batch, digests)
+        taken = self._take_sheets(batch)
         if self.as_drafts:
             store_drafts(self.project, taken, self.matches)
         else:
             store(self.project, taken, self.matches, federated=self.file.federated)
         return taken
 
-    def _take_sheets(self, batch: dict[Image, Content], digests: dict[Image, str]) -> Taken:
+    def _take_sheets(self, batch: _Batch) -> Taken:
         """The batch's sheets that nobody has worked on, locked or new. The rest are counted or refused."""
-        ids = [image.pk for image in batch]
+        ids = [image.pk for image in batch.contents]
         sheets = self.project.sheets.filter(image__in=ids).order_by("id")
         locked = sheets if self.report.dry_run else sheets.select_for_update(no_key=True)
         existing = {sheet.image_id: sheet for sheet in locked}
@@ -124,15 +150,15 @@ class Import:
         left_out = set(aside.values_list("image", flat=True))
         mark = "drafted" if self.as_drafts else "imported"
         taken = []
-        for image, content in batch.items():
+        for image, content in batch.contents.items():
             sheet = existing.get(image.pk) or self._new_sheet(image)
-            if getattr(sheet, mark) == digests[image]:
+            if getattr(sheet, mark) == batch.digests[image]:
                 self.report.already_there += 1
             elif why := _why_not(sheet, image.pk in left_out, sheet.pk in busy):
                 self.matches.refused.append(BadRecord("image", content.image.id, f"{image.name} {why}."))
             else:
                 sheet.image = image
-                setattr(sheet, mark, digests[image])
+                setattr(sheet, mark, batch.digests[image])
                 taken.append((sheet, content))
         return taken
 

@@ -1,0 +1,14 @@
+import json
+from typing import Any
+
+from django.db import models
+
+
+class JSONText(models.JSONField):  # type: ignore[type-arg]
+    """JSON that no query looks into. As jsonb, each number is parsed going in and printed coming out."""
+
+    def db_type(self, connection: object) -> str:
+        return "text"
+
+    def get_db_prep_value(self, value: Any, connection: object, prepared: bool = False) -> str:
+        return json.dumps(value, separators=(",", ":"))
