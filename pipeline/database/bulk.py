@@ -1,7 +1,8 @@
 """Inserting rows from plain values. Making a model instance for each would take longer than storing it."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from django.db.models import Model
@@ -41,12 +42,16 @@ def _copy(table: str, key: str, names: str, rows: Rows, same: list[Any]) -> list
     """COPY spares PostgreSQL parsing the values as SQL. It returns nothing, so the ids are drawn first."""
     drawing = "SELECT nextval((SELECT pg_get_serial_sequence(%s, %s)::regclass)) FROM generate_series(1, %s)"
     ids = sorted(id for (id,) in run(drawing, [table, key, len(rows)]))
-    ending = list(map(_cell, same))
-    lines = ("\t".join([str(id), *map(_cell, row), *ending]) for id, row in zip(ids, rows, strict=True))
+    columns = [map(str, ids), *map(_cells, zip(*rows, strict=True)), *(repeat(_cell(each)) for each in same)]
+    lines = map("\t".join, zip(*columns, strict=False))
     content = io.BytesIO("\n".join(lines).encode())
     with database().cursor() as cursor, database().wrap_database_errors:
         cursor.copy_expert(f'COPY "{table}" ("{key}", {names}) FROM STDIN', content, COPY_CHUNK)
     return ids
+
+
+def _cells(column: Sequence[object]) -> Iterator[str]:
+    return map(str if set(map(type, column)) <= {int, float, bool} else _cell, column)
 
 
 def _cell(value: object) -> str:

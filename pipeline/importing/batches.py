@@ -145,7 +145,7 @@ class Import:
             ),
             _connector=Q.OR,
         )
-        busy = set(sheets.filter(worked_on).values_list("id", flat=True))
+        busy = set(sheets.filter(worked_on).values_list("id", flat=True) if existing else ())
         aside = Sheet.objects.filter(image__in=ids, replica__name=LEFT_OUT)
         left_out = set(aside.values_list("image", flat=True))
         mark = "drafted" if self.as_drafts else "imported"
