@@ -1,5 +1,4 @@
 from django.http import Http404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from msgspec import structs
 from rest_framework import serializers
@@ -64,9 +63,3 @@ class Agreement(LeadView):
         `edge_f`.
         """
         return started(agreement.measure(self.project))
-
-
-urlpatterns = [
-    path("repeats/", Repeats.as_view(), name="api-repeats"),
-    path("agreement/", Agreement.as_view(), name="api-agreement"),
-]

@@ -1,5 +1,4 @@
 import msgspec
-from django.urls import path
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -19,6 +18,3 @@ class ProjectDashboard(LeadView):
         if board := dashboard(self.project, with_reasons=True, with_assistance=True):
             return Response(msgspec.to_builtins(board, str_keys=True))
         return still_counting()
-
-
-urlpatterns = [path("dashboard/", ProjectDashboard.as_view(), name="api-dashboard")]

@@ -3,7 +3,6 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct, to_builtins
 from rest_framework import serializers
@@ -189,13 +188,3 @@ class Outline(LeadView):
         return Response(
             {"mask": acts.correct(self.project, cast(User, request.user), instance_id, **body).id}
         )
-
-
-urlpatterns = [
-    path("explorer/", Search.as_view(), name="api-explorer"),
-    path("explorer/images/<int:image_id>/", OneImage.as_view(), name="api-explorer-image"),
-    path("explorer/images/<int:image_id>/photo/", Detail.as_view(), name="api-detail"),
-    path("explorer/masks/<int:mask_id>/", OneMask.as_view(), name="api-explorer-mask"),
-    path("explorer/objects/<int:instance_id>/outline/", Outline.as_view(), name="api-outline"),
-    path("acts/", Acts.as_view(), name="api-acts"),
-]

@@ -3,7 +3,8 @@ from typing import IO
 
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 from annotation.errors import InputError
 from annotation.images import rendition
 from annotation.models import Image
-from frontend.api.base import LARGEST_UPLOAD, FileView, PagedView, Serializer, valid
+from frontend.api.base import LARGEST_UPLOAD, FileView, LeadView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer, started
 from frontend.thumbnails import placeholder, thumbnail
 from pipeline.files import transfers
@@ -77,3 +78,27 @@ class Thumbnail(FileView):
     @extend_schema(summary="Get a photo's thumbnail", responses=PICTURE)
     def get(self, request: Request, image_id: int) -> FileResponse:
         return picture(get_object_or_404(self.project.images, pk=image_id), thumbnail)
+
+
+class HashesSerializer(Serializer):
+    hashes = serializers.ListField(
+        child=serializers.RegexField(r"^[0-9a-f]{64}$"),
+        max_length=500,
+        help_text="Each file's SHA-256, in lower-case hexadecimal.",
+    )
+
+
+@extend_schema(tags=["Images"])
+class Received(LeadView):
+    @extend_schema(
+        summary="Ask which files need not be uploaded",
+        request=HashesSerializer,
+        responses=inline_serializer("Received", {"received": serializers.DictField()}),
+    )
+    def post(self, request: Request) -> Response:
+        """`received` maps each hash that the server has to null, or to the job that has yet to read it."""
+        found = transfers.received(self.project, valid(HashesSerializer, request)["hashes"])
+        urls = {
+            sha256: job and reverse("api-job", args=[job.project_id, job.pk]) for sha256, job in found.items()
+        }
+        return Response({"received": urls})

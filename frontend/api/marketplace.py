@@ -6,7 +6,7 @@ from django.core.validators import URLValidator
 from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path, reverse
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -148,9 +148,3 @@ class OneStudy(LeadView):
             _mark_rewards(study, changes.pop("gets_reward", {}))
             _save(study, changes)
         return Response(StudySerializer(study, context={"request": request}).data)
-
-
-urlpatterns = [
-    path("studies/", Studies.as_view(), name="api-studies"),
-    path("studies/<int:study_id>/", OneStudy.as_view(), name="api-study"),
-]

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -146,13 +145,3 @@ class Earnings(APIView):
     @extend_schema(summary="What I have earned", responses=struct_schema(Tally, "Earnings"))
     def get(self, request: Request, project_id: int) -> Response:
         return Response(asdict(tally_of(membership(request, project_id))))
-
-
-urlpatterns = [
-    path("pay/", Pay.as_view(), name="api-pay"),
-    path("pay/rates/", Rates.as_view(), name="api-rates"),
-    path("pay/wages/", Wages.as_view(), name="api-wages"),
-    path("payouts/", Payouts.as_view(), name="api-payouts"),
-    path("payouts/<int:number>/<str:name>", PayoutFile.as_view(), name="api-payout-file"),
-    path("earnings/", Earnings.as_view(), name="api-earnings"),
-]

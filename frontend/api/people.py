@@ -2,9 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -16,11 +14,7 @@ from frontend.api.base import LeadView, PagedView, valid
 from frontend.models import Invitation
 from frontend.people import accounts, invitations, passwords
 from pipeline import projects
-from pipeline.models import Member, Project
-
-
-def members_of(project: Project) -> QuerySet[Member]:
-    return project.members.select_related("user")
+from pipeline.models import Member
 
 
 class InvitationSerializer(serializers.ModelSerializer[Invitation]):
@@ -88,7 +82,7 @@ class OneInvitation(LeadView):
 class Members(PagedView):
     @extend_schema(summary="List the members", responses=MemberSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(members_of(self.project), MemberSerializer)
+        return self.page(self.project.members.select_related("user"), MemberSerializer)
 
 
 @extend_schema(tags=["People"])
@@ -147,11 +141,3 @@ class ResetLink(LeadView):
         member = get_object_or_404(self.project.members, pk=member_id)
         link = passwords.reset_path(user_of(request), member.user)
         return Response({"reset_url": accounts.full_url(request, link)}, status=201)
-
-
-urlpatterns = [
-    path("members/<int:member_id>/restore/", Restore.as_view(), name="api-member-restore"),
-    path("members/<int:member_id>/promote/", Promote.as_view(), name="api-member-promote"),
-    path("members/<int:member_id>/reset-link/", ResetLink.as_view(), name="api-member-reset"),
-    path("step-down/", StepDown.as_view(), name="api-step-down"),
-]

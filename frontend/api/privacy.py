@@ -1,7 +1,6 @@
 from dataclasses import asdict
 
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -46,9 +45,3 @@ class Deletion(LeadView):
         body = valid(DeletionSerializer, request)
         privacy.delete_project(self.project, body["name"], even_if_owed=body["even_if_owed"])
         return Response(status=204)
-
-
-urlpatterns = [
-    path("members/<int:member_id>/anonymise/", Anonymise.as_view(), name="api-member-anonymise"),
-    path("delete/", Deletion.as_view(), name="api-project-delete"),
-]

@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -80,10 +79,3 @@ class OneProposal(LeadView):
     def delete(self, request: Request, proposal_id: int) -> Response:
         proposals.dismiss(get_object_or_404(self.project.proposals, pk=proposal_id))
         return Response(status=204)
-
-
-urlpatterns = [
-    path("propose/", Propose.as_view(), name="api-propose"),
-    path("proposals/", Proposals.as_view(), name="api-proposals"),
-    path("proposals/<int:proposal_id>/", OneProposal.as_view(), name="api-proposal"),
-]

@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,7 +6,6 @@ from rest_framework.response import Response
 
 from annotation.models import Instance
 from frontend.access import user_of
-from frontend.api import contests, precision
 from frontend.api.base import LeadView, PagedView, Serializer, counts, valid
 from pipeline.models import Question
 from pipeline.oversight import failed_scenes, failures, queue
@@ -82,19 +80,3 @@ class FailedScene(LeadView):
         decision = valid(FailureDecisionSerializer, request)["decision"]
         failed_scenes.decide(self.project, user_of(request), drawing, decision)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("queue/", Sizes.as_view(), name="api-queue"),
-    path("queue/failed/", FailedObjects.as_view(), name="api-failed-objects"),
-    path("queue/failed/<int:object_id>/", FailedObject.as_view(), name="api-failed-object"),
-    path("queue/scenes/", FailedScenes.as_view(), name="api-failed-scenes"),
-    path("queue/scenes/<int:scene_id>/", FailedScene.as_view(), name="api-failed-scene"),
-    path("queue/contests/", contests.OpenContests.as_view(), name="api-open-contests"),
-    path("queue/contests/<int:contest_id>/uphold/", contests.Uphold.as_view(), name="api-uphold"),
-    path("queue/contests/<int:contest_id>/decline/", contests.Decline.as_view(), name="api-decline"),
-    path("contests/", contests.NewContest.as_view(), name="api-contests"),
-    path("audit/", precision.Sample.as_view(), name="api-audit-sample"),
-    path("audit/masks/", precision.SampledMasks.as_view(), name="api-audit-masks"),
-    path("audit/masks/<int:audited_id>/", precision.Verdict.as_view(), name="api-audit-verdict"),
-]

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -152,11 +152,3 @@ def _resumed_from(request: Request, etag: str) -> int | None:
 
 def _saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": content_disposition_header(True, name) or ""}
-
-
-urlpatterns = [
-    path("releases/", Releases.as_view(), name="api-releases"),
-    path("releases/<int:number>/", OneRelease.as_view(), name="api-release"),
-    path("releases/<int:number>/datasheet/", Datasheet.as_view(), name="api-release-datasheet"),
-    path("releases/<int:number>/archives/<str:name>/", Download.as_view(), name="api-release-archive"),
-]

@@ -1,6 +1,5 @@
 import msgspec
 from django.http import Http404, HttpResponse
-from django.urls import path
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
@@ -43,9 +42,3 @@ class ReportFile(FileView):
         name = f"{slugify(self.project.name, allow_unicode=True) or 'dataset'}-report.html"
         content = reports.html(kept.report, f"Dataset report of {kept.at:%Y-%m-%d, %H:%M} UTC")
         return HttpResponse(content, headers={"Content-Disposition": content_disposition_header(True, name)})
-
-
-urlpatterns = [
-    path("report/", LatestReport.as_view(), name="api-report"),
-    path("report/file/", ReportFile.as_view(), name="api-report-file"),
-]

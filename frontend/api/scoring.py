@@ -2,7 +2,7 @@ from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from django.urls import path, reverse
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -84,9 +84,3 @@ class OneScoring(LeadView):
     @extend_schema(summary="Get a scoring, with each category's figures", responses=ScoringSerializer)
     def get(self, request: Request, job_id: UUID) -> Response:
         return Response(ScoringSerializer(get_object_or_404(scoring.scorings(self.project), pk=job_id)).data)
-
-
-urlpatterns = [
-    path("scorings/", Scorings.as_view(), name="api-scorings"),
-    path("scorings/<uuid:job_id>/", OneScoring.as_view(), name="api-scoring"),
-]

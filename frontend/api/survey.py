@@ -1,6 +1,5 @@
 from dataclasses import asdict
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -60,9 +59,3 @@ class Keep(LeadView):
     )
     def post(self, request: Request) -> Response:
         return Response({"retired": survey.keep_found(self.project, **valid(KeepSerializer, request))})
-
-
-urlpatterns = [
-    path("vocabulary/survey/", Survey.as_view(), name="api-survey"),
-    path("vocabulary/survey/keep/", Keep.as_view(), name="api-survey-keep"),
-]

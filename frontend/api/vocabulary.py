@@ -2,7 +2,6 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.utils.decorators import method_decorator
 from django.views.decorators.http import conditional_page
 from drf_spectacular.utils import extend_schema
@@ -16,7 +15,7 @@ from annotation.errors import InputError
 from annotation.models import Category
 from annotation.vocabulary import edit_category, read_vocabulary
 from frontend.access import membership
-from frontend.api import proposals, survey
+from frontend.api import survey
 from frontend.api.base import LeadView, Serializer, counts, valid
 from pipeline.models import Project
 from pipeline.vocabulary import categories, retiring
@@ -143,16 +142,3 @@ class Pass(LeadView):
     @extend_schema(summary="Order a pass over those images")
     def post(self, request: Request) -> Response:
         return Response(asdict(spotting_cost(self.project, categories.order_pass(self.project))))
-
-
-urlpatterns = [
-    path("categories/", Categories.as_view(), name="api-categories"),
-    path("categories/<int:category_id>/", OneCategory.as_view(), name="api-category"),
-    path("categories/<int:category_id>/merge/", Merge.as_view(), name="api-merge"),
-    path("vocabulary/", Vocabulary.as_view(), name="api-vocabulary"),
-    path("vocabulary/pass/", Pass.as_view(), name="api-pass"),
-    path("categories/<int:category_id>/retire/", Retire.as_view(), name="api-retire"),
-    path("vocabulary/retired/", Retired.as_view(), name="api-retired"),
-    *proposals.urlpatterns,
-    *survey.urlpatterns,
-]

@@ -1,6 +1,5 @@
 from dataclasses import asdict
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -50,6 +49,3 @@ class Synsets(LeadView):
         body = valid(NewSynsetsSerializer, request)
         terms = wordnet().terms(body["synsets"], branches=body["branch"])
         return Response(asdict(add_terms(self.project, terms)))
-
-
-urlpatterns = [path("vocabulary/wordnet/", Synsets.as_view(), name="api-wordnet")]

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -21,9 +20,7 @@ from annotation.errors import InputError
 from frontend.pages import passwords
 from frontend.people import accounts, invitations
 from pipeline import pay
-from pipeline.models import Member, Project
-
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+from pipeline.models import Member
 
 
 class SignInForm(forms.Form):
@@ -116,22 +113,6 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     return redirect(home)
 
 
-def is_only_local(request: HttpRequest) -> bool:
-    return not settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK)
-
-
-def invitations_context(request: HttpRequest, project: Project) -> dict[str, Any]:
-    """For parts/invitations.html."""
-    usable = set(invitations.usable().filter(project=project))
-    return {
-        "invitations": [
-            (each, accounts.invite_url(request, each) if each in usable else "")
-            for each in project.invitations.order_by("-id")
-        ],
-        "only_local": is_only_local(request),
-    }
-
-
 def _account_page(
     request: HttpRequest,
     template: str,
@@ -156,9 +137,3 @@ def _account_page(
 
 def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:
     return render(request, "accounts/dead_link.html", {"advice": advice}, status=404)
-
-
-public = [
-    path("password/", passwords.change, name="password"),
-    path("reset/<str:secret>/", passwords.reset, name="reset"),
-]

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import Count
 from django.http import HttpRequest
-from django.urls import path
 
 from annotation.charts import Chart, Series
 from frontend.api.agreement import RepeatSerializer
@@ -91,6 +90,3 @@ def _side_by_side(project: Project, entry: dict[str, Any]) -> Context | None:
         for kind, run, masks in zip(("right", "shown"), both, shapes, strict=True)
     ]
     return entry | {"name": image.name, "drawings": drawings}
-
-
-urlpatterns = [path("agreement/", agreement, name="agreement")]

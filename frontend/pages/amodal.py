@@ -13,10 +13,8 @@ from pipeline.models import Project
 def completion(request: HttpRequest, project: Project) -> Context:
     if project.workflow != "lvis":
         raise Http404
-    ready, scenes = (
-        figures.latest(project, amodal.count_completable),
-        figures.latest(project, amodal.count_scenes),
-    )
+    ready = figures.latest(project, amodal.count_completable)
+    scenes = figures.latest(project, amodal.count_scenes)
     if not (ready and scenes):
         return {"counting": True}
     return {"ready": ready.value, "most": min(ready.value, MOST_SENT), "scenes": scenes.value}

@@ -1,7 +1,6 @@
 """The overview, and a page for each stage."""
 
 from django.http import Http404, HttpRequest
-from django.urls import path
 
 from frontend.pages.dashboard_charts import overview_charts, reasons_chart, stage_charts
 from frontend.pages.lead import Context, lead_page
@@ -68,6 +67,3 @@ def stage(request: HttpRequest, project: Project, stage: str) -> Context:
         "charts": stage_charts(board, shown),
         "reasons_chart": reasons_chart(against_masks) if against_masks else None,
     }
-
-
-urlpatterns = [path("stages/<slug:stage>/", stage, name="stage")]

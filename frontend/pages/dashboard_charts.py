@@ -3,7 +3,7 @@
 from collections import Counter
 
 from annotation.charts import Chart, Series
-from frontend.pages.home import REASONS
+from frontend.pages.reasons import REASONS
 from pipeline.dashboard.board import Dashboard, StageBoard
 from pipeline.dashboard.rejections import ReasonCount
 from pipeline.dashboard.throughput import Throughput

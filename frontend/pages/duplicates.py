@@ -1,7 +1,8 @@
 from django.http import HttpRequest
 
 from annotation.duplicates import groups
-from frontend.pages.lead import Context, lead_page, page_of
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_number
 from pipeline import screening
 from pipeline.models import Project
 
@@ -20,10 +21,10 @@ def duplicates(request: HttpRequest, project: Project) -> Context:
         "left_out": left_out.count(),
     }
     if "left-out" in request.GET:
-        page = page_of(request, left_out.order_by("id").values_list("id", flat=True), COPIES_SHOWN)
+        page = page_by_number(request, left_out.order_by("id").values_list("id", flat=True), COPIES_SHOWN)
         aside = groups.best_first(project.images.filter(id__in=list(page)))
         return context | {"page": page, "showing_left_out": True, "groups": [(aside, 0)] if aside else []}
-    page = page_of(request, groups.group_ids(project), 12)
+    page = page_by_number(request, groups.group_ids(project), 12)
     copies = groups.copies_in(project, [row["group"] for row in page]).values()
     shown = [(images[:COPIES_SHOWN], len(images[COPIES_SHOWN:])) for images in copies]
     return context | {"page": page, "groups": shown}

@@ -7,7 +7,7 @@ from django.db.models import Prefetch
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.html import format_html_join
 
 from annotation import geometry
@@ -179,13 +179,3 @@ def log(request: HttpRequest, project: Project) -> Context:
     return {
         "page": page_by_key(request, project.acts.select_related("lead"), ACTS_PER_PAGE, newest_first=True)
     }
-
-
-urlpatterns = [
-    path("explorer/", explorer, name="explorer"),
-    path("explorer/images/<int:image_id>/", explorer_image, name="explorer-image"),
-    path("explorer/masks/<int:mask_id>/", explorer_object, name="explorer-mask"),
-    path("explorer/objects/<int:instance_id>/", explorer_object, name="explorer-object"),
-    path("explorer/objects/<int:instance_id>/correct/", explorer_correct, name="explorer-correct"),
-    path("log/", log, name="log"),
-]

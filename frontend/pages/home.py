@@ -9,22 +9,16 @@ from django.shortcuts import render
 from annotation import geometry
 from annotation.models import Mask
 from frontend.pages.drawings import svg_path
-from frontend.pages.pay import earnings_context
+from frontend.pages.reasons import REASONS
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import MOST_COUNTED
 from pipeline.models import Member
 from pipeline.models.appeals import Contest
 from pipeline.oversight.history import OwnMask, latest_drawn, own_masks, returned_scenes, work_done
+from pipeline.pay.earnings import earnings_of
 from pipeline.quality.standings import StandingReport, standings_of
 from pipeline.vocabulary.examples import box_around
 
-REASONS = {
-    "spill": "Spills over",
-    "missing_part": "Misses a part",
-    "coarse": "Too coarse",
-    "merged": "Merges objects",
-    "wrong_object": "Wrong object",
-}
 ACCEPTED_SHOWN, REJECTED_SHOWN, CONTESTS_SHOWN = 8, 24, 10
 
 
@@ -34,16 +28,15 @@ def worker_home(request: HttpRequest, member: Member) -> HttpResponse:
     rejected = [own for own in masks if own.mask.status == Mask.Status.REJECTED]
     accepted = [own for own in masks if own.mask.status == Mask.Status.ACCEPTED]
     returned = returned_scenes(latest_drawn(member, "scene"))[:REJECTED_SHOWN]
-    assignments = [own.answer.assignment_id for own in rejected] + [
-        own.answer.assignment_id for own in returned
-    ]
+    assignments = [own.answer.assignment_id for own in rejected]
+    assignments += [scene.answer.assignment_id for scene in returned]
     contests = {each.assignment_id: each for each in member.contests.filter(assignment__in=assignments)}
     pauses = {
         each.stage: {"contest": member.contests.filter(stage=each.stage, pause=each.pauses_lifted).first()}
         for each in member.standings.exclude(pause_reason="")
     }
     context = {
-        **earnings_context(member),
+        "earnings": earnings_of(member),
         "project": member.project,
         "stages": [
             (

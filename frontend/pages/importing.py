@@ -1,5 +1,4 @@
 from django.http import HttpRequest
-from django.urls import URLPattern, path
 
 from frontend.pages.lead import Context, lead_page
 from pipeline.files import transfers
@@ -25,6 +24,3 @@ def importing(request: HttpRequest, project: Project) -> Context:
         "jobs": [(job, USES[job.arguments["use"]][0]) for job in jobs],
         "busy": any(job.state not in transfers.ENDED for job in jobs),
     }
-
-
-urlpatterns: list[URLPattern] = [path("import/", importing, name="import")]

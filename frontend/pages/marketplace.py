@@ -3,13 +3,11 @@
 from django.db.models import Count, Q
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path
 
 from frontend.api.marketplace import entry_url
-from frontend.pages import participants
-from frontend.pages.accounts import is_only_local
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
+from frontend.people.accounts import is_only_local
 from pipeline import pay
 from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending, Study
@@ -53,17 +51,3 @@ def study(request: HttpRequest, project: Project, study_id: int) -> Context:
             rewarded(project).filter(id__in=[part.pk for part in page]).values_list("id", flat=True)
         ),
     }
-
-
-urlpatterns = [
-    path("marketplace/", marketplace, name="marketplace"),
-    path("marketplace/<int:study_id>/", study, name="marketplace-study"),
-    path("finish/", participants.finish, name="study-end"),
-]
-
-# Outside any project.
-public = [
-    path("study/<str:link_code>/", participants.enter, name="study"),
-    path("study/<str:link_code>/consent/", participants.consent, name="study-consent"),
-    path("return/<int:user_id>/<str:key>/", participants.come_back, name="study-return"),
-]

@@ -1,12 +1,10 @@
-"""Paging a list of any length by key, so that its last page costs what its first does.
+"""Cutting a list into pages. Templates call the result `page`."""
 
-Show the result with `{% include "parts/key_pager.html" %}`, where it is called `page`.
-"""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
@@ -33,37 +31,36 @@ class KeyPage(Generic[T]):
 def page_by_key(
     request: HttpRequest, rows: QuerySet[M], size: int, *, key: str = "pk", newest_first: bool = False
 ) -> KeyPage[M]:
-    """The page that the query's `after`, `before` or `last` asks for. `key` is a unique whole number."""
+    """For parts/key_pager.html, and a list of any length: its last page costs what its first does.
 
-    def fetch(start: int | None, rising: bool, count: int) -> list[M]:
+    The query's `after`, `before` or `last` picks the page. `key` is a unique whole number.
+    """
+
+    def fetch(start: int | None, backwards: bool) -> list[M]:
+        """The rows beyond a key, nearest first, with one to spare that shows whether there are more."""
+        rising = backwards == newest_first
         beyond = {} if start is None else {f"{key}__{'gt' if rising else 'lt'}": start}
-        return list(rows.filter(**beyond).order_by(key if rising else f"-{key}")[:count])
+        return list(rows.filter(**beyond).order_by(key if rising else f"-{key}")[: size + 1])
 
-    return page_from(request, fetch, lambda row: getattr(row, key), size, newest_first=newest_first)
-
-
-def page_from(
-    request: HttpRequest,
-    fetch: Callable[[int | None, bool, int], list[T]],
-    key_of: Callable[[T], Any],
-    size: int,
-    *,
-    newest_first: bool = False,
-) -> KeyPage[T]:
-    """`fetch(start, rising, count)` gives the rows beyond a key, nearest first."""
     after, before = _number(request, "after"), _number(request, "before")
     backwards = before is not None or "last" in request.GET
     start = before if backwards else after
-    found = fetch(start, backwards == newest_first, size + 1)
-    more = len(found) > size
-    if start is not None and (not found or (backwards and not more)):
+    found = fetch(start, backwards)
+    if start is not None and (not found or (backwards and len(found) <= size)):
         # The list ends sooner than it did, or this is the first page: show a full one from that end.
         backwards, start = not backwards, None
-        found = fetch(None, backwards == newest_first, size + 1)
-        more = len(found) > size
-    rows = found[:size][::-1] if backwards else found[:size]
+        found = fetch(None, backwards)
+    more = len(found) > size
+    shown = found[:size][::-1] if backwards else found[:size]
     earlier, later = (more, start is not None) if backwards else (start is not None, more)
-    return KeyPage(rows, key_of(rows[0]) if earlier else None, key_of(rows[-1]) if later else None)
+    return KeyPage(
+        shown, getattr(shown[0], key) if earlier else None, getattr(shown[-1], key) if later else None
+    )
+
+
+def page_by_number(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
+    """For parts/pager.html. It counts the rows, so it is only for short lists."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def _number(request: HttpRequest, name: str) -> int | None:

@@ -1,13 +1,10 @@
-from typing import Any
 from uuid import uuid4
 
 from django.http import HttpRequest
-from django.urls import path
 
-from frontend.pages.lead import Context, lead_page, page_of
-from frontend.pages.paging import page_by_key
-from pipeline.models import Member, Project
-from pipeline.pay.earnings import earnings_of
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_key, page_by_number
+from pipeline.models import Project
 from pipeline.pay.payouts import payout_files
 from pipeline.pay.rates import describe, rate_of
 from pipeline.pay.summary import pay_of, summary
@@ -16,16 +13,11 @@ from pipeline.pay.wages import accounts_of
 RATES_SHOWN = 20
 
 
-def earnings_context(member: Member) -> dict[str, Any]:
-    """For parts/earnings.html."""
-    return {"earnings": earnings_of(member)}
-
-
 @lead_page
 def pay(request: HttpRequest, project: Project) -> Context:
     figures, rate = summary(project), rate_of(project)
     accounts = page_by_key(request, accounts_of(project), 25)
-    payouts = page_of(request, project.payouts.select_related("by").order_by("-number"), 5)
+    payouts = page_by_number(request, project.payouts.select_related("by").order_by("-number"), 5)
     rates = project.rates.order_by("-since", "-id")[:RATES_SHOWN]
     return {
         "pay": figures,
@@ -41,6 +33,3 @@ def pay(request: HttpRequest, project: Project) -> Context:
         "unchecked": project.studies.exclude(check_problem="").only("project", "name", "check_problem"),
         "key": uuid4().hex,
     }
-
-
-urlpatterns = [path("pay/", pay, name="pay")]

@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path
 
 from frontend.pages.lead import Context, lead_page
 from frontend.people.privacy import owed_in_words
@@ -18,9 +17,3 @@ def anonymise(request: HttpRequest, project: Project, member_id: int) -> Context
 @lead_page
 def delete_project(request: HttpRequest, project: Project) -> Context:
     return {"owed": owed_in_words(project, project.members.all())}
-
-
-urlpatterns = [
-    path("people/<int:member_id>/anonymise/", anonymise, name="anonymise"),
-    path("settings/delete/", delete_project, name="delete-project"),
-]

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 
 from annotation.models import Instance, Mask
 from frontend.pages.drawings import Layer, category_names, close_up, drawing, flagged_drawing, outlines
-from frontend.pages.home import REASONS
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
+from frontend.pages.reasons import in_a_phrase
 from pipeline.models import Project, Question
 from pipeline.models.appeals import Contest
 from pipeline.oversight import appeals
@@ -81,7 +81,7 @@ def _contest(contest: Contest, names: dict[int, str]) -> Context:
         return case
     match appeals.drawn_in(member, contest.assignment_id):
         case OwnMask(answer, mask, reasons):
-            why = ", ".join(REASONS[reason].lower() for reason in reasons)
+            why = in_a_phrase(reasons)
             layer = outlines(
                 "shown", "Their mask", f"rejected ({why})" if why else mask.status, mask.segmentation
             )
@@ -95,7 +95,7 @@ def _contest(contest: Contest, names: dict[int, str]) -> Context:
 def _failure(instance: Instance) -> Context:
     masks = list(instance.masks.filter(status=Mask.Status.REJECTED, kind=Mask.Kind.VISIBLE).order_by("id"))
     reasons = reasons_against([instance.pair.sheet_id], masks)
-    words = [", ".join(REASONS[reason].lower() for reason in reasons[mask.id]) for mask in masks]
+    words = [in_a_phrase(reasons[mask.id]) for mask in masks]
     layers = [_marked(instance)]
     if masks[:-1]:
         earlier = (mask.segmentation for mask in masks[:-1])

@@ -1,10 +1,10 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path
 
 from annotation.export import FORMATS, SPLITS, formats_for
 from frontend.api.releases import downloads
-from frontend.pages.lead import Context, lead_page, page_of
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_number
 from pipeline import releases as published
 from pipeline.models import Job, Project
 from pipeline.releases.datasheet import losses
@@ -15,7 +15,7 @@ BUILDS_SHOWN = 10
 @lead_page
 def releases(request: HttpRequest, project: Project) -> Context:
     builds = published.unfinished(project)[:BUILDS_SHOWN]
-    page = page_of(request, published.summaries(project), 20)
+    page = page_by_number(request, published.summaries(project), 20)
     return {
         "has_images": project.sheets.exists(),
         "formats": [(name, FORMATS[name].title, FORMATS[name].summary) for name in formats_for(project)],
@@ -42,9 +42,3 @@ def release(request: HttpRequest, project: Project, number: int) -> Context:
         for name in release.formats
     ]
     return {"release": release, "formats": formats}
-
-
-urlpatterns = [
-    path("releases/", releases, name="releases"),
-    path("releases/<int:number>/", release, name="release"),
-]

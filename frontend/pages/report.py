@@ -1,5 +1,4 @@
 from django.http import HttpRequest
-from django.urls import path
 
 from frontend.pages.lead import Context, lead_page
 from pipeline import report as reports
@@ -13,6 +12,3 @@ def report(request: HttpRequest, project: Project) -> Context:
     if kept and kept.report.images:
         return {"job": job, **kept._asdict(), "sections": reports.sections_of(kept.report)}
     return {"job": job or (reports.start(project) if project.sheets.exists() else None)}
-
-
-urlpatterns = [path("report/", report, name="report")]

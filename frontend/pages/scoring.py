@@ -2,11 +2,11 @@ from uuid import UUID
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path
 
 from annotation.scoring import Task
 from annotation.scoring.tables import TITLES, details, headline, tables
-from frontend.pages.lead import Context, lead_page, page_of
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_number
 from pipeline.files.transfers import ENDED
 from pipeline.models import Job, Project
 from pipeline.releases import finished
@@ -27,7 +27,7 @@ EXPECTS = {
 def scoring(request: HttpRequest, project: Project) -> Context:
     releases = list(finished(project).only("project", "number", "created_at", "formats", "splits"))
     tasks = dict.fromkeys(task for release in releases for task in tasks_of(release))
-    page = page_of(request, scorings(project), 20)
+    page = page_by_number(request, scorings(project), 20)
     return {
         "releases": releases,
         "splits": [name for name in ("val", "test", "train") if any(r.splits.get(name) for r in releases)],
@@ -52,9 +52,3 @@ def _row(job: Job) -> Context:
     task = Task(job.arguments["task"])
     done = job.state == Job.State.DONE
     return {"job": job, "title": TITLES[task], "headline": headline(task, job.result) if done else ""}
-
-
-urlpatterns = [
-    path("scoring/", scoring, name="scoring"),
-    path("scoring/<uuid:job_id>/", scores, name="scores"),
-]

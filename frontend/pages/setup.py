@@ -29,7 +29,9 @@ def setup_steps(project: Project) -> list[Step]:
     staffed = crew == 1 or project.invitations.exists() or project.crew[crew - 1 :].exists()
     # Gold measures workers, so someone who works alone needs none. Whoever has finished an image without it
     # has chosen to.
-    gold_is_due = crew > 1 and not has_gold and not _has_sheet(project, Sheet.Status.FINISHED)
+    gold_is_due = (
+        crew > 1 and not has_gold and not project.sheets.filter(status=Sheet.Status.FINISHED).exists()
+    )
     if has_images and has_vocabulary and staffed and not gold_is_due:
         return []
 
@@ -52,7 +54,3 @@ def setup_steps(project: Project) -> list[Step]:
         steps.append(Step("people", "Invitations", "Invite workers", advice, staffed))
     next(step for step in steps if not step.done and not step.optional).is_next = True
     return steps
-
-
-def _has_sheet(project: Project, status: Sheet.Status) -> bool:
-    return project.sheets.filter(status=status).exists()

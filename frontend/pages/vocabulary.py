@@ -2,14 +2,14 @@ from collections.abc import Iterable
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import path
 
 from annotation import wordnet as nouns
 from annotation.errors import InputError
 from annotation.formats.terms import match_key
 from annotation.models import Category
 from frontend.api.vocabulary import vocabulary_of
-from frontend.pages.lead import Context, lead_page, page_of
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_number
 from pipeline.models import Project
 from pipeline.vocabulary import proposals
 from pipeline.vocabulary import survey as surveys
@@ -25,7 +25,7 @@ def vocabulary(request: HttpRequest, project: Project) -> Context:
     found = _search(listed, match_key(query)) if query else listed
     return {
         "query": query,
-        "page": page_of(request, found, 50),
+        "page": page_by_number(request, found, 50),
         "size": listed.count(),
         "showing_retired": showing_retired,
         "retired": vocabulary_of(project).filter(retired=True).count(),
@@ -77,17 +77,9 @@ def survey(request: HttpRequest, project: Project) -> Context:
     results = surveys.results(project)
     return {
         "survey": results,
-        "page": page_of(request, list(results.found.items()), 50),
+        "page": page_by_number(request, list(results.found.items()), 50),
         "thresholds": [(n, sum(images >= n for images in results.found.values())) for n in (2, 3, 5, 10)],
         "size": project.vocabulary.count(),
         "cost": spotting_cost(project, 100),
         "largest": surveys.LARGEST_SAMPLE,
     }
-
-
-urlpatterns = [
-    path("vocabulary/wordnet/", wordnet, name="wordnet"),
-    path("vocabulary/survey/", survey, name="survey"),
-    path("vocabulary/", vocabulary, name="vocabulary"),
-    path("vocabulary/<int:category_id>/", category, name="category"),
-]

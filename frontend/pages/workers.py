@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.charts import Chart, Series
-from frontend.api.people import members_of
 from frontend.pages.drawings import category_names, drawing
-from frontend.pages.lead import Context, lead_page, page_of
-from frontend.pages.pay import earnings_context
+from frontend.pages.lead import Context, lead_page
+from frontend.pages.paging import page_by_number
 from pipeline.models import Job, Member, Project
 from pipeline.oversight import previews
 from pipeline.oversight.history import work_done
+from pipeline.pay.earnings import earnings_of
 from pipeline.quality import revocation
 from pipeline.quality.standings import acceptance_of, failed_gold, standings_of
 from pipeline.stages import STAGES
@@ -25,17 +25,19 @@ DAYS_CHARTED = 90
 
 @lead_page
 def worker(request: HttpRequest, project: Project, member_id: int) -> Context:
-    member = get_object_or_404(members_of(project).prefetch_related("standings"), pk=member_id)
+    member = get_object_or_404(
+        project.members.select_related("user").prefetch_related("standings"), pk=member_id
+    )
     standings, done = standings_of(member), work_done(member)
     # The stage that the lead most likely came to see.
     likeliest = max(
         standings, key=lambda each: (bool(each.pause_reason), each.gold_answers - each.gold_right)
     )
     chosen = next((each for each in standings if each.stage == request.GET.get("stage")), likeliest)
-    page = page_of(request, failed_gold(member, chosen.stage), 12)
+    page = page_by_number(request, failed_gold(member, chosen.stage), 12)
     names = category_names(project)
     return {
-        **earnings_context(member),
+        "earnings": earnings_of(member),
         "member": member,
         "answers": sum(answers for answers, _ in done.values()),
         "hours": sum(seconds for _, seconds in done.values()) / 3600,
@@ -53,7 +55,7 @@ def worker(request: HttpRequest, project: Project, member_id: int) -> Context:
 
 @lead_page
 def revoke(request: HttpRequest, project: Project, member_id: int) -> Context:
-    member = get_object_or_404(members_of(project), pk=member_id, role=Member.Role.WORKER)
+    member = get_object_or_404(project.members.select_related("user"), pk=member_id, role=Member.Role.WORKER)
     jobs = project.jobs.filter(kind=revocation.REVOKE, arguments__member=member.pk)
     job = jobs.order_by("created_at").last()
     if job is None or job.state == Job.State.FAILED:

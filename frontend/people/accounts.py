@@ -18,6 +18,7 @@ from frontend.models import Attempt, FirstLead, Invitation, Link, Token, digest_
 from pipeline import projects
 from pipeline.models import Member, Project
 
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 LINK_LIFE = timedelta(days=7)
 THROTTLE_MINUTES = 10
 # Failed sign-ins allowed from one address in that time: for one name, and for all names together.
@@ -78,6 +79,10 @@ def adopt(project: Project) -> None:
 
 def full_url(request: HttpRequest, path: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def is_only_local(request: HttpRequest) -> bool:
+    return not settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK)
 
 
 def invite_url(request: HttpRequest, invitation: Invitation) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from frontend.pages.home import REASONS
+from frontend.pages.reasons import REASONS
 from pipeline.stages import STAGES
 from tests.recount.reading import compare, text_of
 from tests.recount.rows import ratio, seconds_of

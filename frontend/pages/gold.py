@@ -1,16 +1,12 @@
-"""A lead's page on gold, and the routes of the other pages on quality."""
+"""The gold pool, the ways to add to it, and the gold that is in doubt."""
 
 from django.db.models import Count
 from django.http import HttpRequest
-from django.urls import path
 
 from frontend.api.gold import GoldSummary, gold_sheets, summary_of
 from frontend.pages.drawings import category_names, drawing
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_key
-from frontend.pages.precision import audit_sample
-from frontend.pages.queue import queue
-from frontend.pages.workers import revoke, worker
 from pipeline.background import figures
 from pipeline.files import transfers
 from pipeline.gold import sources
@@ -51,11 +47,3 @@ def _summary(project: Project) -> GoldSummary | None:
         return summary_of(project)
     counted = figures.latest(project, summary_of)
     return counted.value if counted else None
-
-
-urlpatterns = [
-    path("people/<int:member_id>/", worker, name="worker"),
-    path("people/<int:member_id>/revoke/", revoke, name="revoke"),
-    path("queue/", queue, name="queue"),
-    path("audit/", audit_sample, name="audit-sample"),
-]

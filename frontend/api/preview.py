@@ -1,46 +1,19 @@
-"""Picking up an upload, and the stand-ins for a worker's routes that a preview uses."""
+"""Stand-ins for a worker's routes, with which a lead previews the tasks. They save nothing."""
 
 import msgspec
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path, reverse
-from drf_spectacular.utils import extend_schema, inline_serializer
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from frontend.api.base import FileView, LeadView, Serializer, valid
+from frontend.api.base import FileView, LeadView, valid
 from frontend.api.photos import photo_response
 from frontend.api.proposals import NewProposalSerializer
 from frontend.api.work import decoded
 from pipeline.engine.messages import WorkReply, WorkRequest
 from pipeline.engine.preview import preview_tasks
-from pipeline.files import transfers
-
-
-class HashesSerializer(Serializer):
-    hashes = serializers.ListField(
-        child=serializers.RegexField(r"^[0-9a-f]{64}$"),
-        max_length=500,
-        help_text="Each file's SHA-256, in lower-case hexadecimal.",
-    )
-
-
-@extend_schema(tags=["Images"])
-class Received(LeadView):
-    @extend_schema(
-        summary="Ask which files need not be uploaded",
-        request=HashesSerializer,
-        responses=inline_serializer("Received", {"received": serializers.DictField()}),
-    )
-    def post(self, request: Request) -> Response:
-        """`received` maps each hash that the server has to null, or to the job that has yet to read it."""
-        found = transfers.received(self.project, valid(HashesSerializer, request)["hashes"])
-        urls = {
-            sha256: job and reverse("api-job", args=[job.project_id, job.pk]) for sha256, job in found.items()
-        }
-        return Response({"received": urls})
 
 
 @extend_schema(exclude=True)
@@ -68,11 +41,3 @@ class PreviewProposal(LeadView):
 class PreviewPhoto(FileView):
     def get(self, request: Request, image_id: int) -> FileResponse:
         return photo_response(request, get_object_or_404(self.project.images, pk=image_id))
-
-
-urlpatterns = [
-    path("images/received/", Received.as_view(), name="api-received"),
-    path("preview/<slug:stage>/work/", PreviewWork.as_view(), name="api-preview"),
-    path("preview/<slug:stage>/propose/", PreviewProposal.as_view(), name="api-preview-propose"),
-    path("preview/images/<int:image_id>/", PreviewPhoto.as_view(), name="api-preview-photo"),
-]
