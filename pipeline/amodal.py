@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Sheet
-from pipeline.engine.review import in_batches, lock_sheets
+from pipeline.engine.locking import in_batches, lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
 from pipeline.pay import require_budget

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
 from pipeline import pay
 from pipeline.database import sql
-from pipeline.engine.review import in_batches
+from pipeline.engine.locking import in_batches
 from pipeline.models import Answer, Assignment, Project, Question
 from pipeline.sampling import spotted_there
 from pipeline.stages import HOLDING_STAGES, workflow_of

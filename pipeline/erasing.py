@@ -40,7 +40,7 @@ def begin(project: Project) -> None:
 
 def _cancel_jobs(project: Project) -> bool:
     """Returns whether any is still running, and so may yet store a file."""
-    unfinished = project.jobs.filter(state__in=[Job.State.DUE, Job.State.RUNNING]).exclude(kind=ERASE)
+    unfinished = project.jobs.filter(state__in=Job.UNDER_WAY).exclude(kind=ERASE)
     unfinished.exclude(state=Job.State.RUNNING, run_after__gt=timezone.now()).update(state=Job.State.FAILED)
     return unfinished.exists()
 

@@ -12,8 +12,10 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from annotation.duplicates import groups
 from annotation.models import LEFT_OUT, Image, Replica, Sheet
 from pipeline.background import jobs
-from pipeline.engine.review import in_batches, lock_sheets, redecide
+from pipeline.engine.locking import in_batches, lock_sheets
+from pipeline.engine.review import redecide
 from pipeline.engine.settling import post, refresh_sheets
+from pipeline.engine.suspending import BEFORE_LEFT_OUT, reinstate, suspend, suspended
 from pipeline.models import Job, Project, Question
 from pipeline.sampling import sample_soon
 from pipeline.stages.pairs import advance
@@ -21,12 +23,10 @@ from pipeline.stages.scenes import advance_scenes
 from pipeline.workflows import AMODAL
 
 SCREEN, THIN_OUT = "screen", "thin_out"
-# In the `decision` of a question that was withdrawn with its image: the state to return it to.
-WAS = "before_left_out"
 
 
 def under_way(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind__in=[SCREEN, THIN_OUT], state__in=[Job.State.DUE, Job.State.RUNNING])
+    return project.jobs.filter(kind__in=[SCREEN, THIN_OUT], state__in=Job.UNDER_WAY)
 
 
 def start(project: Project, kind: str) -> Job:
@@ -73,18 +73,15 @@ def leave_out(project: Project, image_ids: Collection[int]) -> int:
         with transaction.atomic():
             sheet_ids = _lock(project, batch)
             moved += project.sheets.filter(id__in=sheet_ids).update(replica=aside)
-            withdraw_questions(sheet_ids)
+            suspend_left_out(sheet_ids)
     sample_soon(project)
     return moved
 
 
-def withdraw_questions(sheet_ids: Collection[int]) -> None:
+def suspend_left_out(sheet_ids: Collection[int]) -> None:
     """Withdraw what is unsettled on those of these locked sheets whose images are left out."""
     aside = Sheet.objects.filter(id__in=sheet_ids, image__sheets__replica__name=LEFT_OUT)
-    for state in Question.UNSETTLED:
-        Question.objects.filter(sheet__in=aside, state=state).update(
-            state=Question.State.WITHDRAWN, decision={WAS: state}
-        )
+    suspend(Question.objects.filter(sheet__in=aside), BEFORE_LEFT_OUT)
 
 
 @transaction.atomic
@@ -94,11 +91,10 @@ def put_back(project: Project, image_id: int) -> None:
     if not Sheet.objects.filter(id__in=sheet_ids, replica__name=LEFT_OUT).update(replica=project.replica):
         return
     questions = project.questions.filter(sheet__in=sheet_ids)
-    withdrawn = questions.filter(state=Question.State.WITHDRAWN, decision__has_key=WAS)
+    withdrawn = suspended(questions, BEFORE_LEFT_OUT)
     pair_ids = set(withdrawn.exclude(pair=None).values_list("pair", flat=True))
     scene_ids = set(withdrawn.filter(stage__in=AMODAL).values_list("sheet", flat=True))
-    for state in Question.UNSETTLED:
-        withdrawn.filter(**{f"decision__{WAS}": state}).update(state=state, decision=None)
+    reinstate(withdrawn, BEFORE_LEFT_OUT)
     # Rules may have changed meanwhile, and answers may have been revoked.
     post(project, advance(project, pair_ids) + advance_scenes(project, scene_ids))
     redecide(project, questions)

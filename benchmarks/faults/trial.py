@@ -113,6 +113,6 @@ class Trial:
         return (
             len(self.crowd.done) == WORKERS
             and not self.project.sheets.filter(status__in=UNFINISHED).exists()
-            and not self.project.jobs.filter(state__in=[Job.State.DUE, Job.State.RUNNING]).exists()
+            and not self.project.jobs.filter(state__in=Job.UNDER_WAY).exists()
             and self._in_ledger() >= Answer.objects.count()
         )

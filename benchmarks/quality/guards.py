@@ -18,7 +18,8 @@ from benchmarks.quality.panel import (
     mean_figures,
 )
 from crowdmask.cli.common import AsJson, report
-from pipeline.quality.estimates import DRAWING, SEARCHING, VOTING, Bar, Pool, Tally, judge
+from pipeline.quality.estimates import judge
+from pipeline.quality.tallies import DRAWING, SEARCHING, VOTING, Bar, Pool, Tally
 from pipeline.rules import PAPER, RULE_SETS, Rules
 from pipeline.simulation.crowds import AVERAGE, Skill, hire, succeeds
 

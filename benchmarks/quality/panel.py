@@ -12,7 +12,8 @@ import msgspec
 import typer
 
 from annotation.errors import InputError
-from pipeline.quality.estimates import VOTING, Judgement, Pool, Tally, chance_easy, judge
+from pipeline.quality.estimates import Judgement, chance_easy, judge
+from pipeline.quality.tallies import VOTING, Pool, Tally
 from pipeline.rules import Rules, rules_named
 
 POOL_REFRESH_ITEMS = 25

@@ -19,7 +19,7 @@ from pipeline.background import jobs
 from pipeline.engine.blinding import parts_played
 from pipeline.models import Job, Project, Question
 from pipeline.models.repeats import Exposure, Run
-from pipeline.stages.drafts import drafts_on
+from pipeline.stages.drafts import drawn_scenes
 from pipeline.stages.sightings import current_categories
 
 AGREEMENT = "agreement"
@@ -126,8 +126,8 @@ def agreement(project: Project) -> dict[str, Any]:
 def scene_of(run: Run) -> list[Region]:
     if not run.number:
         return scenes_of([run.sheet_id]).get(run.sheet_id, [])
-    drafts = drafts_on([run.sheet_id])
-    regions = drafts[max(drafts)].regions if drafts else []
+    all_drawn = drawn_scenes([run.sheet_id])
+    regions = all_drawn[max(all_drawn)].regions if all_drawn else []
     return [region.whole(run.image.width, run.image.height) for region in regions]
 
 

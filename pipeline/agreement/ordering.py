@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.models import Instance, Pair, Replica, Sheet, lock_dataset
 from pipeline.agreement.cost import RepeatCost, cost_of
 from pipeline.database import sql
-from pipeline.engine.review import lock_sheets
+from pipeline.engine.locking import lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
 from pipeline.models import Project, Question

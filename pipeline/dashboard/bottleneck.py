@@ -15,6 +15,7 @@ from pipeline.dashboard.throughput import DAY, HOUR
 from pipeline.models import Project
 from pipeline.stages import first_stage, workflow_of
 from pipeline.stages.base import AnyStage
+from pipeline.wording import counted
 
 # A stage is slow if each qualified worker has more than this waiting for them.
 BEARABLE_SECONDS = 3600
@@ -87,4 +88,4 @@ def _backlog(stage: StagePulse) -> float:
 
 
 def _waiting(stage: StagePulse) -> str:
-    return f"{stage.waiting:,} question{pluralize(stage.waiting, ' waits,s wait')}"
+    return counted(stage.waiting, "question waits", "questions wait")

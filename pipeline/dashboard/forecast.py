@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from django.template.defaultfilters import pluralize
 from django.utils.timesince import timesince
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from pipeline.dashboard.pulse import Pulse, StagePulse
 from pipeline.dashboard.throughput import DAY
 from pipeline.models import Project
 from pipeline.pay import price_of
+from pipeline.wording import counted
 
 FEWEST_IMAGES, ROUGH_BELOW = 5, 30
 SHORTEST_SPAN, FURTHEST = timedelta(minutes=10), timedelta(days=3650)
@@ -86,7 +86,7 @@ def forecast(
         basis = "Every image is finished, so this counts only the questions that are still open."
     else:
         basis = (
-            f"Supposes that the {census.unfinished:,} unfinished image{pluralize(census.unfinished)} will "
+            f"Supposes that the {counted(census.unfinished, 'unfinished image')} will "
             f"take as much work each as the {finished:,} finished ones did."
         )
     rough = bool(census.unfinished) and finished < ROUGH_BELOW
@@ -115,7 +115,7 @@ def _finish(project: Project, pulse: Pulse, left: Remainder, held_back: bool) ->
         return None, "At the last week’s pace, the work would take over ten years."
     basis = (
         f"The date supposes the recent pace: "
-        f"{pace.seconds / 3600:,.1f} hours of work by {pace.workers:,} worker{pluralize(pace.workers)} "
+        f"{pace.seconds / 3600:,.1f} hours of work by {counted(pace.workers, 'worker')} "
         f"in {timesince(pace.since, pulse.at, depth=1)}"
     )
     return pulse.at + spans * span, basis + (", kept up day and night." if span < DAY else ".")

@@ -14,6 +14,7 @@ from pipeline.gold import pool
 from pipeline.models import Project, Question
 from pipeline.rules import rules_for_crew
 from pipeline.stages import workflow_of
+from pipeline.wording import counted
 
 
 class StageProgress(Struct):
@@ -140,8 +141,8 @@ def lacks(project: Project, stage: StagePulse) -> str | None:
     missing = project.rules.smallest_crew - stage.workers
     if missing <= 0 or not stage.stuck:
         return None
-    questions = "1 question needs" if stage.stuck == 1 else f"{stage.stuck} questions need"
-    people = "1 more worker" if missing == 1 else f"{missing} more workers"
+    questions = counted(stage.stuck, "question needs", "questions need")
+    people = counted(missing, "more worker")
     lift = ", lift a pause" if stage.workers < project.crew.count() else ""
     return f"{questions} somebody new. Invite {people}{lift}, or choose rules for a smaller crew."
 

@@ -11,8 +11,9 @@ from pipeline.demo.reviews import kind_review
 from pipeline.engine.messages import Submission, Task
 from pipeline.models import Question
 from pipeline.simulation.crowds import PERFECT
+from pipeline.simulation.sight import objects_at
 from pipeline.simulation.truth import Scene, TrueObject
-from pipeline.simulation.worker import REACH, Timed, Worker
+from pipeline.simulation.worker import Timed, Worker
 from pipeline.stages.box import BoxAnswer, BoxView
 from pipeline.stages.mark import MarkAnswer, MarkView
 from pipeline.stages.messages import Point, Spot
@@ -97,5 +98,4 @@ def _is_decent(view: VerifyView, question: Question, scene: Scene) -> bool:
 
 
 def _known_at(point: Point, question: Question, scene: Scene) -> list[TrueObject]:
-    at = shapely.Point(point.x, point.y)
-    return [each for each in scene.ordinary(question.category_id or 0) if each.shape.distance(at) <= REACH]
+    return objects_at(point, scene.ordinary(question.category_id or 0))

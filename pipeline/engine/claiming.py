@@ -42,9 +42,9 @@ class Demand:
 
 
 def waiting_for(member: Member, stage: AnyStage, most: int) -> int:
-    return (
-        0 if pause_reason(member, stage) else sql.count_claimable(member, _wish(member, stage, False), most)
-    )
+    if pause_reason(member, stage):
+        return 0
+    return sql.count_claimable(member, _wish(member, stage, making_gold=False), most)
 
 
 def _wish(member: Member, stage: AnyStage, making_gold: bool) -> sql.Wish:
@@ -90,11 +90,9 @@ def _find(member: Member, stage: AnyStage, demand: Demand) -> list[Question]:
     found = sql.lock_claimable(member, wish, 1 if demand.gallery else demand.count)
     if found and not demand.making_gold:
         _move_cursor(member, stage.name, found[0].sheet_id)
-    return (
-        sql.lock_claimable(member, wish, demand.count, found[0].category_id)
-        if demand.gallery and found
-        else found
-    )
+    if demand.gallery and found:
+        return sql.lock_claimable(member, wish, demand.count, found[0].category_id)
+    return found
 
 
 def _with_gold(member: Member, stage: AnyStage, work: Sequence[Question], demand: Demand) -> list[gold.Offer]:
@@ -155,9 +153,7 @@ def forget_cursors(member: Member) -> int:
 
 
 def open_up_untaken(member: Member) -> int:
-    """Let an idle worker have what was kept for others, once none of them has taken it for as long as a
-    lease.
-    """
+    """Let an idle worker have what was kept for others, once it has lain untaken for a lease's length."""
     untaken = member.project.questions.filter(
         state=Question.State.OPEN, leased=0, opened_at__lt=timezone.now() - lease_time(member)
     )

@@ -3,11 +3,12 @@
 from pipeline.engine.claiming import waiting_for
 from pipeline.engine.messages import MOST_COUNTED, Idle, StageOffer, WorkRequest
 from pipeline.engine.starting import is_ready
-from pipeline.models import Job, Member, Question
+from pipeline.models import Assignment, Job, Member, Question
 from pipeline.pay.budget import outlook
 from pipeline.quality.routes import pause_reason
 from pipeline.sampling import SAMPLE, TOP_UP, sample_soon
 from pipeline.stages import first_stage, workflow_of
+from pipeline.wording import counted
 
 OUT_OF_BUDGET = (
     "This project has reached its budget, so there are no new tasks until the lead raises it. "
@@ -17,7 +18,8 @@ OUT_OF_BUDGET = (
 
 def offers(member: Member) -> list[StageOffer]:
     project = member.project
-    held = list(member.assignments.filter(state="leased").values_list("question__stage", flat=True))
+    leases = member.assignments.filter(state=Assignment.State.LEASED)
+    held = list(leases.values_list("question__stage", flat=True))
     waiting = {
         stage: waiting_for(member, stage, MOST_COUNTED) + held.count(stage.name)
         for stage in workflow_of(project)
@@ -55,21 +57,13 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
     asked = [offer for offer in offered if stage in (None, offer.stage)]
     if asked and all(offer.pause_reason for offer in asked):
         return _barred(asked)
-    if (
-        any(
-            offer.waiting
-            for offer in asked
-            if offer.stage in project.gold_stages and offer.stage not in member.qualified
-        )
-        and member.assignments.filter(to_tally=True).exists()
-    ):
+    if _is_being_checked(member, asked):
         return Idle("wait", "Your first answers are being checked. This takes a few seconds.")
     if stage and any(offer.waiting for offer in offered if offer.stage != stage):
         return Idle(
             "other_stages", "Nothing is left for you at this stage just now, but other stages have work."
         )
-    # Read in the order in which work passes from one to the next, so that none slips through between the
-    # reads.
+    # Read in the order in which work passes from one to the next, so that none slips between the reads.
     unstarted = project.waiting_sheets.exists()
     open_questions = project.questions.filter(state=Question.State.OPEN)
     if not open_questions.exists():
@@ -81,22 +75,15 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
                 sample_soon(project)
             elif (unstarted or budget.terms.negatives_held) and not (unstarted and budget.images(1)):
                 return Idle("paused", OUT_OF_BUDGET)
-        if (
-            project.jobs.filter(
-                kind__in=[SAMPLE, TOP_UP, "revoke"], state__in=[Job.State.DUE, Job.State.RUNNING]
-            ).exists()
-            or unstarted
-        ):
+        preparing = project.jobs.filter(kind__in=[SAMPLE, TOP_UP, "revoke"], state__in=Job.UNDER_WAY)
+        if preparing.exists() or unstarted:
             return Idle("wait", "The next tasks are being prepared.")
         if project.questions.filter(state=Question.State.FLAGGED).exists():
             return Idle("wait", "The remaining tasks were flagged and wait for the lead.")
         if not open_questions.exists():
             return Idle("done", "Everything in this project is done.")
-    if (
-        member.assignments.filter(state="skipped", question__state=Question.State.OPEN)
-        .exclude(blocks=None)
-        .exists()
-    ):
+    skipped = member.assignments.filter(state=Assignment.State.SKIPPED, question__state=Question.State.OPEN)
+    if skipped.exclude(blocks=None).exists():
         return Idle("wait", "Only the task that you skipped is left for you. It comes back in a moment.")
     if barred := [
         offer for offer in asked if offer.pause_reason and open_questions.filter(stage=offer.stage).exists()
@@ -104,9 +91,18 @@ def why_idle(member: Member, request: WorkRequest) -> Idle:
         return _barred(barred)
     missing = project.rules.smallest_crew - project.crew.count()
     if missing > 0:
-        people = "1 more person" if missing == 1 else f"{missing} more people"
+        people = counted(missing, "more person", "more people")
         return Idle("wait", f"The remaining tasks need somebody else’s answer. This project needs {people}.")
     return Idle("wait", "The remaining tasks are with other workers, or need somebody else’s answer.")
+
+
+def _is_being_checked(member: Member, offers: list[StageOffer]) -> bool:
+    """Whether work waits at a stage that they enter once routing has counted their gold answers."""
+    entering = set(member.project.gold_stages) - set(member.qualified)
+    return (
+        any(offer.waiting for offer in offers if offer.stage in entering)
+        and member.assignments.filter(to_tally=True).exists()
+    )
 
 
 def _barred(offers: list[StageOffer]) -> Idle:

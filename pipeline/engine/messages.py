@@ -8,11 +8,13 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
+from annotation.models import Category
 from pipeline.stages import STAGES
 from pipeline.stages.masks import ShownMask
 from pipeline.stages.messages import Message
 
 MOST_TASKS = 48
+MOST_COUNTED = 100
 
 if TYPE_CHECKING:
     AnyAnswer = Message
@@ -73,6 +75,10 @@ class TaskCategory(Struct):
     definition: str
     notes: str
 
+    @classmethod
+    def of(cls, category: Category) -> "TaskCategory":
+        return cls(category.id, category.name, category.synonyms, category.definition, category.notes)
+
 
 class Task(Struct):
     assignment: UUID
@@ -118,6 +124,3 @@ class StageOffer(Struct):
     waiting: int
     # Why they may not work here. Empty if they may.
     pause_reason: str
-
-
-MOST_COUNTED = 100

@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import NamedTuple
 from uuid import uuid4
 
-import msgspec
 from django.utils import timezone
 
 from annotation.models import Category, Image, Mask
@@ -76,7 +75,7 @@ def preview_tasks(project: Project, stage: str, count: int) -> list[Task]:
             image=TaskImage(
                 f"/api/projects/{project.pk}/preview/images/{image.pk}/", image.width, image.height
             ),
-            category=msgspec.convert(category, TaskCategory, from_attributes=True) if category else None,
+            category=TaskCategory.of(category) if category else None,
             smallest_object=project.smallest_object,
             view=view,
             training=False,

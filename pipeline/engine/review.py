@@ -1,33 +1,17 @@
-"""Deciding questions again without a new answer: after new rules, a lead's word, or when nobody is left to
-ask.
-"""
+"""Deciding questions without a new answer: after new rules or a lead's word, or with nobody left to ask."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from itertools import islice
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
-from annotation.models import Sheet
+from pipeline.engine.locking import in_batches, lock_sheets
 from pipeline.engine.settling import settle
 from pipeline.models import Assignment, Member, Project, Question, Standing
 from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage
 from pipeline.stages.votes import votes_on
-
-SHEETS_AT_ONCE = 200
-
-
-def lock_sheets(sheet_ids: Collection[int]) -> list[Sheet]:
-    return list(Sheet.objects.filter(id__in=sheet_ids).order_by("id").select_for_update(no_key=True))
-
-
-def in_batches(sheet_ids: Collection[int]) -> Iterator[list[int]]:
-    ids = iter(sorted(set(sheet_ids)))
-    while batch := list(islice(ids, SHEETS_AT_ONCE)):
-        yield batch
 
 
 def redecide(project: Project, questions: QuerySet[Question], *, give_up: bool = False) -> None:

@@ -9,13 +9,11 @@ from django.utils import timezone
 from annotation.models import Category, Sheet
 from pipeline.background import jobs
 from pipeline.database import sql
+from pipeline.engine.suspending import BEFORE_RETIRED, suspend
 from pipeline.models import Project, Question
 from pipeline.sampling import top_up_soon
 from pipeline.stages import HOLDING_STAGES, STAGES, first_stage, stages_of
 from pipeline.stages.base import A, AskMore, Decision, Stage, Vote
-
-# In the `decision` of a question that was withdrawn with its category: the state to return it to.
-BEFORE_RETIRED = "before_retired"
 
 
 def settle(
@@ -69,11 +67,8 @@ def post(project: Project, questions: Sequence[Question]) -> None:
             changed[question.state].append(question.pk)
             continue
         verdict = STAGES[question.stage].decide([], project.rules)
-        question.project_id, question.wanted = (
-            project.pk,
-            verdict.count if isinstance(verdict, AskMore) else 1,
-        )
-        question.for_leads = project.authoring
+        question.wanted = verdict.count if isinstance(verdict, AskMore) else 1
+        question.project_id, question.for_leads = project.pk, project.authoring
         new.setdefault((question.sheet_id, question.stage, question.key), question)
     sql.save(list(new.values()))
     for state, ids in changed.items():
@@ -101,19 +96,12 @@ def _asking_about_retired(project: Project, questions: Sequence[Question]) -> se
     return {question.sheet_id for question in questions if question.category_id in retired}
 
 
-def _withdraw_retired(sheet_ids: Collection[int]) -> None:
-    for state in Question.UNSETTLED:
-        Question.objects.filter(sheet__in=sheet_ids, state=state, category__retired=True).update(
-            state=Question.State.WITHDRAWN, decision={BEFORE_RETIRED: state}
-        )
-
-
 def refresh_sheets(project: Project, sheet_ids: Collection[int]) -> None:
     """Set each started sheet's status from its unsettled questions. None stays open on a retired category."""
     if not sheet_ids:
         return
     if project.vocabulary_changes:
-        _withdraw_retired(sheet_ids)
+        suspend(Question.objects.filter(sheet__in=sheet_ids, category__retired=True), BEFORE_RETIRED)
     unsettled = Question.objects.filter(
         sheet__in=sheet_ids, stage__in=HOLDING_STAGES, state__in=Question.UNSETTLED
     )

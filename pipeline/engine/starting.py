@@ -26,11 +26,7 @@ def start_images(project: Project) -> int:
     waiting = project.waiting_sheets
     if project.surveying or not waiting.exists() or not is_ready(project):
         return 0
-    list(
-        Project.objects.filter(pk=project.pk)
-        .select_for_update(of=("self",), no_key=True)
-        .values_list("paused")
-    )
+    _take_turn(project)
     crew = project.crew.count()
     # An image that waits only for the lead does not hold the others up.
     open_question = Question.objects.filter(
@@ -52,6 +48,12 @@ def start_images(project: Project) -> int:
         if start(project, starting):
             break
     return started
+
+
+def _take_turn(project: Project) -> None:
+    """Lock the project's row, or two workers could each fill the same room for open images."""
+    row = Project.objects.filter(pk=project.pk).select_for_update(of=("self",), no_key=True)
+    list(row.values_list("paused"))
 
 
 def start(project: Project, sheets: Sequence[Sheet]) -> bool:

@@ -15,6 +15,9 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
+    UNDER_WAY = (State.DUE, State.RUNNING)
+    ENDED = (State.DONE, State.FAILED)
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=30)

@@ -13,7 +13,7 @@ from annotation import geometry
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Sheet
 from pipeline import amodal
-from pipeline.engine.review import lock_sheets
+from pipeline.engine.locking import lock_sheets
 from pipeline.gold import pool, sources
 from pipeline.models import Gold, Project, Question
 from pipeline.oversight import rulings, scenes

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotation.errors import InputError
 from annotation.models import Mask
 from pipeline import amodal
-from pipeline.engine.review import lock_sheets
+from pipeline.engine.locking import lock_sheets
 from pipeline.models import Member, Project, Question
 from pipeline.models.appeals import Contest
 from pipeline.oversight import acts, history, scenes

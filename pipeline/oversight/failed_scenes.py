@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.errors import InputError
 from annotation.models import Sheet
 from pipeline import amodal
-from pipeline.engine.review import lock_sheets
+from pipeline.engine.locking import lock_sheets
 from pipeline.models import Project, Question
 from pipeline.oversight import scenes
 from pipeline.oversight.log import log
-from pipeline.stages.drafts import drafts_on
+from pipeline.stages.drafts import drawn_scenes
 from pipeline.stages.scenes import judge, load_scenes
 
 DECISIONS = {"accept": "accepted_scene", "requeue": "requeued_scene", "dismiss": "dismissed_scene"}
@@ -43,8 +43,8 @@ def decide(project: Project, lead: User, drawing: Question, decision: str) -> No
     if not failed_scenes(project).filter(pk=drawing.pk).exists():
         raise InputError("This scene is already decided.")
     if decision == "accept":
-        draft = drafts_on([sheet.id])[sheet.id, drawing.round]
-        for question in judge(load_scenes([sheet.id])[sheet.id], draft, drawing.round, project.rules).against:
+        drawn = drawn_scenes([sheet.id])[sheet.id, drawing.round]
+        for question in judge(load_scenes([sheet.id])[sheet.id], drawn, drawing.round, project.rules).against:
             scenes.overrule(project, question)
         amodal.carry_on(project, sheet.id)
     elif decision == "requeue":

@@ -3,7 +3,8 @@
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
-from pipeline.engine.review import lock_sheets, redecide
+from pipeline.engine.locking import lock_sheets
+from pipeline.engine.review import redecide
 from pipeline.models import Assignment, Project, Question
 
 

@@ -7,9 +7,8 @@ from annotation.models import Instance, Mask, Pair, Sheet
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
 from pipeline.models import Project, Question
-from pipeline.stages.masks import masks_by_pair, repeated_by, set_aside, weigh_duplicates
+from pipeline.stages.masks import ask_again_if_named, masks_by_pair, repeated_by, set_aside, weigh_duplicates
 from pipeline.stages.pairs import advance, load_work, retire_questions
-from pipeline.stages.segment import ask_again_if_named
 
 # A correction this close to the old outline uncovers no other object.
 TOUCH_UP_IOU = 0.75

@@ -15,17 +15,18 @@ from annotation.models import RULED, Mask, Sheet
 from pipeline.amodal import redraw_where_masks_fell
 from pipeline.background import jobs
 from pipeline.database import sql
-from pipeline.engine.review import in_batches, lock_sheets
+from pipeline.engine.locking import in_batches, lock_sheets
 from pipeline.engine.settling import post, record, refresh_sheets, settle
 from pipeline.gold.pool import retire
 from pipeline.models import Answer, Gold, Job, Member, Project, Question
 from pipeline.projects import remove
-from pipeline.quality.routing import Book
+from pipeline.quality.book import Book
 from pipeline.sampling import sample_soon
-from pipeline.screening import withdraw_questions
+from pipeline.screening import suspend_left_out
 from pipeline.stages import STAGES, workflow_of
 from pipeline.stages.base import AnyStage, Decision, Vote
-from pipeline.stages.segment import Outline, SegmentAnswer
+from pipeline.stages.outlines import Outline
+from pipeline.stages.segment import SegmentAnswer
 from pipeline.stages.votes import votes_on
 
 REVOKE = "revoke"
@@ -170,7 +171,7 @@ def _withdraw_on(project: Project, member: Member, sheets: Sequence[Sheet], ques
     if project.completes_masks:
         redraw_where_masks_fell(project, sheet_ids)
     refresh_sheets(project, sheet_ids)
-    withdraw_questions(sheet_ids)
+    suspend_left_out(sheet_ids)
     retire(project, project.gold.filter(source=Gold.Source.PROMOTED, question__sheet__image__in=reopened))
 
 

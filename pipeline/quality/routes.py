@@ -5,7 +5,8 @@ from functools import cache
 from msgspec import Struct
 
 from pipeline.models import Member
-from pipeline.quality.estimates import Bar, Judgement, Pool, Tally, judge
+from pipeline.quality.estimates import Judgement, judge
+from pipeline.quality.tallies import Bar, Pool, Tally
 from pipeline.stages.base import AnyStage
 
 

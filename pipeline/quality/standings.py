@@ -11,9 +11,9 @@ from msgspec import Struct
 from annotation.errors import InputError
 from pipeline.models import Answer, Assignment, Member, Standing
 from pipeline.models.appeals import Contest
-from pipeline.quality.estimates import Tally
+from pipeline.quality.book import Book, publish
 from pipeline.quality.routes import pause_reason
-from pipeline.quality.routing import Book, publish
+from pipeline.quality.tallies import Tally
 from pipeline.stages import STAGES, stages_of
 
 
@@ -81,7 +81,8 @@ def acceptance_of(standings: list[StandingReport]) -> float | None:
 def failed_gold(member: Member, stage: str) -> QuerySet[Answer]:
     """The gold that they got wrong, newest first, each with its question's gold, image and category."""
     # Through the index of their gold, which is small however much they have worked.
-    gold = member.assignments.exclude(purpose=Assignment.Purpose.WORK).exclude(purpose="training")
+    gold = member.assignments.exclude(purpose=Assignment.Purpose.WORK)
+    gold = gold.exclude(purpose=Assignment.Purpose.TRAINING)
     wrong = Answer.objects.filter(assignment__in=gold, question__stage=stage, right=False)
     return wrong.select_related("question__gold", "question__sheet__image", "question__category").order_by(
         "-id"

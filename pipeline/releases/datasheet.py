@@ -15,6 +15,7 @@ from pipeline.releases.documents import Section
 from pipeline.releases.facts import Facts, share
 from pipeline.rules import Rules
 from pipeline.stages import stages_of
+from pipeline.wording import counted
 
 ALWAYS_COUNTED = ("images", "finished images", "masks", "negatives")
 COUNTED_IF_ANY = ("crowd regions", "whole outlines", "images with a near-duplicate", "images without a photo")
@@ -91,11 +92,11 @@ def formats(facts: Facts) -> Section:
 def losses(manifest: dict[str, Any]) -> Iterator[str]:
     """All that a format left out or altered, in words."""
     for reason, count in manifest["incomplete_images"].items():
-        yield f"{count:,} image{'s' * (count != 1)} left out: {reason}"
+        yield f"{counted(count, 'image')} left out: {reason}"
     for what, count in manifest["not_held"].items():
         yield f"{capfirst(what)}: {count:,}"
     if count := manifest.get("crowd_regions_left_out"):
-        yield f"{count:,} crowd region{'s' * (count != 1)} left out: LVIS has none"
+        yield f"{counted(count, 'crowd region')} left out: LVIS has none"
 
 
 def assistance(facts: Facts) -> Section:

@@ -16,7 +16,6 @@ from pipeline.report.survey import Survey
 from pipeline.report.values import Report
 
 REPORT = "report"
-UNDER_WAY = (Job.State.DUE, Job.State.RUNNING)
 
 
 class Kept(NamedTuple):
@@ -36,7 +35,7 @@ def make(project: Project, progress: Progress = lambda *_: None) -> Report:
 
 def start(project: Project) -> Job:
     """One at a time: a report that is under way serves whoever asks."""
-    return _jobs(project).filter(state__in=UNDER_WAY).first() or jobs.schedule(project, REPORT)
+    return _jobs(project).filter(state__in=Job.UNDER_WAY).first() or jobs.schedule(project, REPORT)
 
 
 def latest(project: Project) -> Kept | None:
@@ -61,5 +60,5 @@ def _make(job: Job) -> dict[str, Any]:
     # Together, so that the page is never left with no report.
     with transaction.atomic():
         Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, result=result)
-        _jobs(job.project).filter(created_at__lt=job.created_at).exclude(state__in=UNDER_WAY).delete()
+        _jobs(job.project).filter(created_at__lt=job.created_at).exclude(state__in=Job.UNDER_WAY).delete()
     return result

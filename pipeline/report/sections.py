@@ -8,6 +8,7 @@ from annotation.charts import Chart
 from pipeline.report import plots
 from pipeline.report.plots import HeatMap, heat_map, histogram
 from pipeline.report.values import Amodal, Photos, Report
+from pipeline.wording import counted
 
 
 class Figure(NamedTuple):
@@ -40,17 +41,13 @@ def _figure(name: str, value: float | None, format: str, note: str = "") -> Figu
     return Figure(name, "–" if value is None else f"{value:{format}}", note)
 
 
-def _some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _size(report: Report) -> Section:
     basis = "Exact counts of accepted masks."
     if unfinished := report.images - report.finished_images:
-        basis += f" The means include {_some(unfinished, 'unfinished image')}."
+        basis += f" The means include {counted(unfinished, 'unfinished image')}."
     figures = [
         _figure("Images", report.images, ",", f"{report.images_with_masks:,} with a mask"),
-        _figure("Instances", report.instances, ",", f"with {_some(report.crowd_regions, 'crowd region')}"),
+        _figure("Instances", report.instances, ",", f"with {counted(report.crowd_regions, 'crowd region')}"),
         _figure("Instances per image", report.instances_per_image, ".2f", "LVIS paper: 11.2"),
         _figure("Categories per image", report.categories_per_image, ".2f", "LVIS paper: 3.4"),
         _figure("Most in one image", report.most_instances, ",", "LVIS paper: 294"),
@@ -98,7 +95,7 @@ def _bias(report: Report) -> Section:
     shapes = report.shapes
     return Section(
         "Bias",
-        f"From a sample of {_some(shapes.images, 'image')} with masks, and {_some(shapes.masks, 'mask')} "
+        f"From a sample of {counted(shapes.images, 'image')} with masks, and {counted(shapes.masks, 'mask')} "
         "on them. The map of centres has every mask.",
         [
             _figure(
@@ -120,7 +117,7 @@ def _bias(report: Report) -> Section:
 
 
 def _difficulty(photos: Photos) -> Section:
-    basis = f"From a sample of {_some(photos.images, 'photo')}."
+    basis = f"From a sample of {counted(photos.images, 'photo')}."
     if photos.unreadable:
         basis += f" Another {photos.unreadable:,} could not be read from storage."
     charts = [
@@ -143,8 +140,8 @@ def _difficulty(photos: Photos) -> Section:
 def _amodal(amodal: Amodal) -> Section:
     return Section(
         "Amodal scenes",
-        f"{_some(amodal.regions, 'region')} in {_some(amodal.scenes, 'scene')}. Regions per image and time "
-        f"are exact, and the rest is from a sample of {_some(amodal.sampled_scenes, 'scene')}.",
+        f"{counted(amodal.regions, 'region')} in {counted(amodal.scenes, 'scene')}. Regions per image "
+        f"and time are exact, and the rest is from a sample of {counted(amodal.sampled_scenes, 'scene')}.",
         [
             _figure("Regions per image", amodal.regions_per_image, ".1f"),
             _figure("Points per region", amodal.points_per_region, ".1f"),

@@ -16,25 +16,22 @@ from pipeline.planning import SPOTTING_RUN_SECONDS
 from pipeline.rules import Rules
 from pipeline.simulation import crowds, scenes
 from pipeline.simulation.crowds import Skill
+from pipeline.simulation.sight import masks_by_object, objects_at, objects_meant, without_mask
 from pipeline.simulation.truth import Scene, TrueObject
-from pipeline.stages.box import BoxView, box_ious
+from pipeline.stages.box import BoxView
 from pipeline.stages.gold import near_middle
 from pipeline.stages.look import MOST_MISSED, LookAnswer, LookView
 from pipeline.stages.mark import MarkAnswer, MarkView
-from pipeline.stages.masks import ShownMask
 from pipeline.stages.messages import Message, Point, Spot
 from pipeline.stages.negative import NegativeAnswer, NegativeView
 from pipeline.stages.order import OrderView
+from pipeline.stages.outlines import Outline
 from pipeline.stages.recall import MOST_MISSING, RecallAnswer, RecallView
 from pipeline.stages.review import ReviewView
 from pipeline.stages.scene import SceneView
-from pipeline.stages.segment import AlreadyOutlined, Outline, SegmentAnswer, SegmentView, WrongCategory
+from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, SegmentView, WrongCategory
 from pipeline.stages.spot import SpotAnswer, SpotView
 from pipeline.stages.verify import VerifyAnswer, VerifyView
-
-SAME_OBJECT_IOU = 0.5
-# How far, in pixels, a point may lie from an object and still plainly mean it.
-REACH = 2
 
 Timed = tuple[Message, float]
 
@@ -88,7 +85,7 @@ class Worker:
         return SpotAnswer(spots), SPOTTING_RUN_SECONDS / self.rules.spot_workers
 
     def mark(self, view: MarkView, scene: Scene, category: int) -> Timed:
-        spotted = _objects_at(view.spotted, scene.objects.get(category, []))
+        spotted = objects_at(view.spotted, scene.objects.get(category, []))
         if not self.vote(bool(spotted), "fits", scene, self.vocabulary.index(category)):
             return MarkAnswer(fits=False), crowds.MARKING_SECONDS
         if view.so_far is not None:
@@ -106,7 +103,7 @@ class Worker:
         covered, disputed = set(), []
         for point in so_far:
             meant = next(
-                (each for each in _objects_at(point, scene.ordinary(category)) if each not in covered), None
+                (each for each in objects_at(point, scene.ordinary(category)) if each not in covered), None
             )
             if meant:
                 covered.add(meant)
@@ -122,12 +119,11 @@ class Worker:
         if self.slips():
             added.append(self._anywhere(scene))
         clicks = crowds.CLICK_SECONDS * (len(added) + len(disputed))
-        return MarkAnswer(
-            True, added, disputed
-        ), crowds.MARKING_SECONDS + clicks + crowds.REVIEW_POINT_SECONDS * len(so_far)
+        seconds = crowds.MARKING_SECONDS + clicks + crowds.REVIEW_POINT_SECONDS * len(so_far)
+        return MarkAnswer(True, added, disputed), seconds
 
     def segment(self, view: SegmentView, scene: Scene, category: int) -> Timed:
-        here = _objects_meant(view, scene.ordinary(category))
+        here = objects_meant(view, scene.ordinary(category))
         item = here[0].id if here else view.marked
         # Turning down a real object means failing to make it out. Turning down a false one is a judgement.
         confirmed = self.noticed(here[:1], scene) if here else self.vote(False, "confirm", scene, item)
@@ -137,7 +133,7 @@ class Worker:
             size = self.random.uniform(0.02, 0.08) * min(scene.width, scene.height) + 2
             return self._outline(shapely.Point(view.marked.x, view.marked.y).buffer(size, quad_segs=3))
         target = here[0]
-        repeated = _masks_by_object(view.others, scene, category).get(target)
+        repeated = masks_by_object(view.others, scene, category).get(target)
         if repeated and self.vote(True, "repeat", scene, item):
             return SegmentAnswer(AlreadyOutlined(repeated.label)), crowds.VOTE_SECONDS
         if self.skill.draws_well == 1:
@@ -149,7 +145,7 @@ class Worker:
 
     def verify(self, view: VerifyView, scene: Scene, category: int) -> Timed:
         drawn = geometry.to_shapely(view.mask.rings)
-        target = next(iter(_objects_meant(view, scene.ordinary(category))), None)
+        target = next(iter(objects_meant(view, scene.ordinary(category))), None)
         good = target is not None and overlap(drawn, target.shape) >= GOOD_IOU
         if self.vote(good, "verify", scene, view.mask.label):
             return VerifyAnswer(True), crowds.VOTE_SECONDS
@@ -159,7 +155,7 @@ class Worker:
         return VerifyAnswer(False, [reason]), crowds.VOTE_SECONDS
 
     def recall(self, view: RecallView, scene: Scene, category: int) -> Timed:
-        bare = _without_mask(view.masks, scene, category)
+        bare = without_mask(view.masks, scene, category)
         complete = self.vote(
             not bare and scene.can_be_complete(category), "recall", scene, self.vocabulary.index(category)
         )
@@ -177,22 +173,16 @@ class Worker:
         return NegativeAnswer(True, next(iter(clicks), None)), crowds.VOTE_SECONDS + crowds.CLICK_SECONDS
 
     def look(self, view: LookView, scene: Scene) -> Timed:
-        spots = [
-            Spot(category, self._click(each, scene, category))
-            for category in scene.objects
-            if category not in view.ignore
-            for bare in [
-                _without_mask(
-                    [named.mask for named in view.masks if named.category == category], scene, category
-                )
-            ]
-            for each in self.noticed(bare, scene, crowds.OVERLOOKED_IN_TURN)
-        ][: MOST_MISSED - 1]
+        spots = []
+        for category in (each for each in scene.objects if each not in view.ignore):
+            masks = [named.mask for named in view.masks if named.category == category]
+            missed = self.noticed(without_mask(masks, scene, category), scene, crowds.OVERLOOKED_IN_TURN)
+            spots += [Spot(category, self._click(each, scene, category)) for each in missed]
+        del spots[MOST_MISSED - 1 :]
         if self.slips():
             spots.append(Spot(self.random.choice(self.vocabulary), self._anywhere(scene)))
-        return LookAnswer(spots), crowds.RECALL_SECONDS + crowds.REVIEW_POINT_SECONDS * len(
-            view.masks
-        ) + crowds.CLICK_SECONDS * len(spots)
+        looking = crowds.RECALL_SECONDS + crowds.REVIEW_POINT_SECONDS * len(view.masks)
+        return LookAnswer(spots), looking + crowds.CLICK_SECONDS * len(spots)
 
     def _point_out(self, objects: Sequence[TrueObject], scene: Scene, category: int) -> list[Point]:
         """A worker who says that something is there, and has nothing true to click, clicks something else."""
@@ -222,39 +212,3 @@ class Worker:
 
     def _click(self, target: TrueObject, scene: Scene, category: int) -> Point:
         return near_middle(scene.middle(target, category), self.random)
-
-
-def _objects_meant(view: SegmentView | VerifyView, objects: Sequence[TrueObject]) -> list[TrueObject]:
-    if not view.box:
-        return _objects_at(view.marked, objects)
-    likeness = dict(
-        zip(objects, box_ious([view.box], [each.box for each in objects])[0].tolist(), strict=True)
-    )
-    return sorted((each for each in objects if likeness[each] > 0.3), key=likeness.__getitem__, reverse=True)
-
-
-def _objects_at(point: Point, objects: Sequence[TrueObject]) -> list[TrueObject]:
-    """The objects that a point may mean, the likeliest first: nearest, then not a crowd, then smallest."""
-    at = shapely.Point(point.x, point.y)
-    near = [each for each in objects if each.shape.distance(at) <= REACH]
-    return sorted(near, key=lambda each: (each.shape.distance(at), each.crowd, each.shape.area))
-
-
-def _masks_by_object(masks: Sequence[ShownMask], scene: Scene, category: int) -> dict[TrueObject, ShownMask]:
-    """Each shown mask, under the object that it is of more than of any other."""
-    objects = scene.ordinary(category)
-    if not masks or not objects:
-        return {}
-    ious = geometry.iou(
-        [mask.rings for mask in masks], [each.segmentation for each in objects], scene.width, scene.height
-    )
-    return {
-        objects[int(row.argmax())]: mask
-        for mask, row in zip(masks, ious, strict=True)
-        if row.max() >= SAME_OBJECT_IOU
-    }
-
-
-def _without_mask(masks: Sequence[ShownMask], scene: Scene, category: int) -> list[TrueObject]:
-    masked = _masks_by_object(masks, scene, category)
-    return [each for each in scene.ordinary(category) if each not in masked]

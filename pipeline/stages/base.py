@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from annotation.models import Sheet
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import VOTING, Bar
+from pipeline.quality.tallies import VOTING, Bar
 from pipeline.rules import Rules
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.messages import Message

@@ -13,7 +13,7 @@ from annotation.models import Instance, Mask, Pair, Sheet
 from annotation.vocabulary import Term, add_vocabulary
 from pipeline.database import sql
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import SEARCHING
+from pipeline.quality.tallies import SEARCHING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.gold import GoldItem, Key, Trusted

@@ -65,7 +65,7 @@ class SceneAnswer(Message, tag="scene"):
     regions: Annotated[list[SceneRegion], Meta(max_length=MOST_REGIONS, description="Nearest first")]
 
 
-class Draft(Struct):
+class DrawnScene(Struct):
     id: int
     author_id: int | None
     regions: list[SceneRegion]
@@ -104,7 +104,7 @@ def from_file(sheet_id: int, regions: Sequence[Region]) -> SceneFromFile:
     )
 
 
-def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:
+def drawn_scenes(sheet_ids: Iterable[int]) -> dict[tuple[int, int], DrawnScene]:
     """By sheet and round. A revoked one is there until it is redrawn, for tasks that still show it."""
     sheet_ids = set(sheet_ids)
     answers = Answer.objects.filter(
@@ -114,11 +114,11 @@ def drafts_on(sheet_ids: Iterable[int]) -> dict[tuple[int, int], Draft]:
     )
     rows = answers.order_by("id").values_list("question__sheet", "question__round", "id", "member", "content")
     return {
-        (sheet_id, round): Draft(id, member_id, msgspec.convert(content, SceneAnswer).regions)
+        (sheet_id, round): DrawnScene(id, member_id, msgspec.convert(content, SceneAnswer).regions)
         for sheet_id, round, id, member_id, content in rows
     } | {
         (scene.sheet_id, 0): msgspec.convert(
-            {"id": 0, "author_id": None, "regions": scene.shown, "verbatim": scene.verbatim}, Draft
+            {"id": 0, "author_id": None, "regions": scene.shown, "verbatim": scene.verbatim}, DrawnScene
         )
         for scene in SceneFromFile.objects.filter(sheet__in=sheet_ids)
     }

@@ -1,9 +1,11 @@
 """What stages make gold from, and what they make."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
+from typing import TypeVar
 
 import shapely
 from msgspec import Struct
@@ -15,6 +17,8 @@ from annotation.models import Mask
 from annotation.scenes import Region
 from pipeline.stages.masks import ShownMask, shown
 from pipeline.stages.messages import Box, Message, Point
+
+T = TypeVar("T")
 
 # Nobody is marked down over an object smaller than this.
 FAIR_AREA = 200
@@ -146,5 +150,5 @@ def hits(point: Point, mask: ShownMask) -> bool:
     return bool(geometry.to_shapely(mask.rings).distance(shapely.Point(point.x, point.y)) <= REACH)
 
 
-def some(objects: list[TrustedObject], most: int, random: Random) -> list[TrustedObject]:
-    return random.sample(objects, min(len(objects), most))
+def some(items: Sequence[T], most: int, random: Random) -> list[T]:
+    return random.sample(items, min(len(items), most))

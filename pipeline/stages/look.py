@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from annotation.models import Mask, Pair, Sheet
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import SEARCHING
+from pipeline.quality.tallies import SEARCHING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.gold import GoldItem, Key, Trusted, TrustedObject, hits, some

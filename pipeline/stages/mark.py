@@ -16,7 +16,7 @@ from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair
 from pipeline.database import sql
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import SEARCHING
+from pipeline.quality.tallies import SEARCHING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.clicks import Pass, merge_clicks, points_after
@@ -188,9 +188,8 @@ class Marking(Stage[MarkView, MarkAnswer]):
 
 
 def _mostly_found(objects: Sequence[ShownMask], points: Sequence[Point]) -> bool:
-    return sum(any(hits(point, mask) for point in points) for mask in objects) >= math.ceil(
-        2 * len(objects) / 3
-    )
+    found = sum(any(hits(point, mask) for point in points) for mask in objects)
+    return found >= math.ceil(2 * len(objects) / 3)
 
 
 def _in_turn(votes: Sequence[Vote[MarkAnswer]], rules: Rules) -> bool:

@@ -10,6 +10,8 @@ from msgspec import Struct
 from annotation import geometry
 from annotation.models import Image, Instance, Mask
 from pipeline.database import sql
+from pipeline.models import Question
+from pipeline.stages.pairs import retire_questions
 
 DUPLICATE_IOU = 0.5
 
@@ -104,3 +106,17 @@ def repeated_by(mask: Mask, others: Sequence[Mask], image: Image, iou: float = D
 
 def _boxes_meet(a: Sequence[float], b: Sequence[float]) -> bool:
     return all(a[axis] < b[axis] + b[axis + 2] and b[axis] < a[axis] + a[axis + 2] for axis in (0, 1))
+
+
+def ask_again_if_named(sheet_ids: Collection[int], withdrawn: Sequence[Mask]) -> None:
+    """An object that was dropped as "already outlined" by one of these masks may now lack one."""
+    named = Question.objects.filter(
+        sheet__in=sheet_ids,
+        stage="segment",
+        state=Question.State.SETTLED,
+        outcome="duplicate",
+        answers__content__result__mask__in=[label_of(mask) for mask in withdrawn],
+    )
+    ids = dict(named.values_list("id", "instance"))
+    Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
+    retire_questions(Question.objects.filter(id__in=ids))

@@ -13,8 +13,8 @@ from annotation.scenes import overlaps
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import SceneRegion, drafts_on
-from pipeline.stages.gold import FAIR_AREA, GoldItem, Key, Trusted
+from pipeline.stages.drafts import SceneRegion, drawn_scenes
+from pipeline.stages.gold import FAIR_AREA, GoldItem, Key, Trusted, some
 from pipeline.stages.messages import Message
 from pipeline.stages.scenes import advance_scenes
 
@@ -41,10 +41,10 @@ class Ordering(Stage[OrderView, OrderAnswer]):
         return rules.verify_approvals > 0
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[OrderView]:
-        drafts = drafts_on(question.sheet_id for question in questions)
+        all_drawn = drawn_scenes(question.sheet_id for question in questions)
         views = []
         for question in questions:
-            regions = {each.label: each for each in drafts[question.sheet_id, question.round].for_judges}
+            regions = {each.label: each for each in all_drawn[question.sheet_id, question.round].for_judges}
             first, second, _ = question.key.split(":")
             views.append(OrderView(regions[first], regions[second]))
         return views
@@ -80,7 +80,7 @@ class Ordering(Stage[OrderView, OrderAnswer]):
             .area
             >= FAIR_AREA
         ]
-        for near, far in random.sample(plain, min(len(plain), PER_IMAGE_IN_GOLD)):
+        for near, far in some(plain, PER_IMAGE_IN_GOLD, random):
             front, back = (SceneRegion.showing(trusted.regions[index]) for index in (near, far))
             first = front.label < back.label
             view = OrderView(front, back) if first else OrderView(back, front)

@@ -14,7 +14,7 @@ from pipeline.gold.flaws import flawed
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import Note, SceneRegion, drafts_on, visible_masks
+from pipeline.stages.drafts import Note, SceneRegion, drawn_scenes, visible_masks
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.masks import ShownMask, all_shown
 from pipeline.stages.messages import Message
@@ -45,9 +45,12 @@ class Reviewing(Stage[ReviewView, ReviewAnswer]):
         return rules.verify_approvals > 0
 
     def show(self, project: Project, questions: Sequence[Question]) -> list[ReviewView]:
-        drafts, visible = drafts_on(question.sheet_id for question in questions), visible_masks(questions)
+        all_drawn, visible = (
+            drawn_scenes(question.sheet_id for question in questions),
+            visible_masks(questions),
+        )
         return [
-            ReviewView(drafts[q.sheet_id, q.round].for_judges, all_shown(visible[q.sheet_id]))
+            ReviewView(all_drawn[q.sheet_id, q.round].for_judges, all_shown(visible[q.sheet_id]))
             for q in questions
         ]
 

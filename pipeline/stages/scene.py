@@ -11,16 +11,16 @@ from annotation.errors import InputError
 from annotation.models import Mask, Sheet
 from annotation.scenes import region_agreement
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import DRAWING
+from pipeline.quality.tallies import DRAWING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
 from pipeline.stages.drafts import (
-    Draft,
+    DrawnScene,
     Note,
     SceneAnswer,
     SceneRegion,
     check_scene,
-    drafts_on,
+    drawn_scenes,
     visible_masks,
 )
 from pipeline.stages.gold import GoldItem, Key, Trusted
@@ -61,7 +61,7 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
         returned = {
             question.sheet_id for question in questions if question.round > 1 or question.sheet.drafted
         }
-        drafts, works = drafts_on(returned), load_scenes(returned)
+        all_drawn, works = drawn_scenes(returned), load_scenes(returned)
         reviews = votes_on(
             Reviewing(),
             [q for work in works.values() for q in work.questions.values() if q.stage == "review"],
@@ -70,22 +70,22 @@ class DrawingScenes(Stage[SceneView, SceneAnswer]):
         for question in questions:
             masks = visible[question.sheet_id]
             view = SceneView([_as_region(mask) for mask in masks], [], bool(masks), all_shown(masks))
-            if draft := drafts.get((question.sheet_id, question.round - 1)):
+            if drawn := all_drawn.get((question.sheet_id, question.round - 1)):
                 work = works[question.sheet_id]
-                review = work.question("review", str(draft.id), question.round - 1)
+                review = work.question("review", str(drawn.id), question.round - 1)
                 view.notes = [note for vote in reviews.get(review.id, []) for note in vote.answer.notes]
-                view.notes += self._order_notes(work, draft, question.round - 1, project.rules)
+                view.notes += self._order_notes(work, drawn, question.round - 1, project.rules)
                 # Its visible masks may have changed since, and then the scene starts afresh from them.
-                if {region.source for region in draft.regions} - {None} == set(map(label_of, masks)):
-                    view.regions = draft.regions
+                if {region.source for region in drawn.regions} - {None} == set(map(label_of, masks)):
+                    view.regions = drawn.regions
                 else:
                     view.notes = []
             views.append(view)
         return views
 
-    def _order_notes(self, work: SceneWork, draft: Draft, round: int, rules: Rules) -> list[Note]:
-        disputed = judge(work, draft, round, rules).disputed
-        return notes_on_order(work, draft, disputed) if disputed else []
+    def _order_notes(self, work: SceneWork, drawn: DrawnScene, round: int, rules: Rules) -> list[Note]:
+        disputed = judge(work, drawn, round, rules).disputed
+        return notes_on_order(work, drawn, disputed) if disputed else []
 
     def check(self, project: Project, answers: Sequence[tuple[Question, SceneAnswer]]) -> None:
         visible = visible_masks([question for question, _ in answers])

@@ -16,7 +16,7 @@ from annotation.scenes import Region, overlaps
 from pipeline.models import Project, Question
 from pipeline.models.repeats import REPEAT
 from pipeline.rules import Rules
-from pipeline.stages.drafts import Draft, Note, drafts_on, visible_masks
+from pipeline.stages.drafts import DrawnScene, Note, drawn_scenes, visible_masks
 from pipeline.stages.masks import label_of
 from pipeline.stages.pairs import differences
 from pipeline.workflows import AMODAL
@@ -43,14 +43,14 @@ class SceneWork:
             q for (_, key), q in self.questions.items() if key.startswith(f"{first}:{second}:") and q.outcome
         ]
 
-    def overlapping(self, draft: Draft) -> list[tuple[int, int]]:
+    def overlapping(self, scene: DrawnScene) -> list[tuple[int, int]]:
         size = self.sheet.image.width, self.sheet.image.height
-        return overlaps([region.whole(*size) for region in draft.regions], *size)
+        return overlaps([region.whole(*size) for region in scene.regions], *size)
 
 
 @dataclass
 class Verdict:
-    """On one draft. It is accepted if it neither waits nor is returned."""
+    """On one scene. It is accepted if it neither waits nor is returned."""
 
     waits_for: list[Question] = field(default_factory=list)
     # The settled questions that send it back.
@@ -65,20 +65,18 @@ class Verdict:
 
 def load_scenes(sheet_ids: Iterable[int]) -> dict[int, SceneWork]:
     work: dict[int, SceneWork] = {}
-    for question in Question.objects.filter(sheet__in=set(sheet_ids), stage__in=AMODAL).select_related(
-        "sheet__image", "sheet__replica"
-    ):
-        work.setdefault(question.sheet_id, SceneWork(question.sheet)).questions[
-            question.stage, question.key
-        ] = question
+    questions = Question.objects.filter(sheet__in=set(sheet_ids), stage__in=AMODAL)
+    for question in questions.select_related("sheet__image", "sheet__replica"):
+        scene = work.setdefault(question.sheet_id, SceneWork(question.sheet))
+        scene.questions[question.stage, question.key] = question
     return work
 
 
-def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
+def judge(work: SceneWork, scene: DrawnScene, round: int, rules: Rules) -> Verdict:
     # Nobody here drew a file's scene, so somebody judges it even where reviews are off.
-    if not rules.verify_approvals and draft.author_id:
+    if not rules.verify_approvals and scene.author_id:
         return Verdict()
-    review = work.question("review", str(draft.id), round, draft.author_id)
+    review = work.question("review", str(scene.id), round, scene.author_id)
     if review.state != Question.State.SETTLED:
         return Verdict([review])
     if review.outcome != "accepted":
@@ -93,13 +91,13 @@ def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
     if asked:
         return Verdict(asked)
     verdict = Verdict()
-    for near, far in work.overlapping(draft):
+    for near, far in work.overlapping(scene):
         # The question shows the two in the order of their labels, which says nothing of depth.
-        first, second = sorted((draft.regions[near].label, draft.regions[far].label))
-        opposite = "second" if draft.regions[near].label == first else "first"
+        first, second = sorted((scene.regions[near].label, scene.regions[far].label))
+        opposite = "second" if scene.regions[near].label == first else "first"
         if any(question.outcome != opposite for question in work.verdicts(first, second)):
             continue
-        question = work.question("order", f"{first}:{second}:{round}", round, draft.author_id)
+        question = work.question("order", f"{first}:{second}:{round}", round, scene.author_id)
         if question.state == Question.State.SETTLED:
             verdict.disputed.append((near, far))
             verdict.against.append(question)
@@ -108,13 +106,13 @@ def judge(work: SceneWork, draft: Draft, round: int, rules: Rules) -> Verdict:
     return verdict
 
 
-def notes_on_order(work: SceneWork, draft: Draft, disputed: Sequence[tuple[int, int]]) -> list[Note]:
+def notes_on_order(work: SceneWork, scene: DrawnScene, disputed: Sequence[tuple[int, int]]) -> list[Note]:
     notes = [
-        Note(f"Others see “{draft.regions[far].name[:100]}” in front of this.", near)
+        Note(f"Others see “{scene.regions[far].name[:100]}” in front of this.", near)
         for near, far in disputed
     ]
     behind = defaultdict(list)
-    for near, far in work.overlapping(draft):
+    for near, far in work.overlapping(scene):
         behind[near if (near, far) in disputed else far].append(far if (near, far) in disputed else near)
     try:
         graphlib.TopologicalSorter(behind).prepare()
@@ -131,21 +129,21 @@ def notes_on_order(work: SceneWork, draft: Draft, disputed: Sequence[tuple[int, 
 def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]:
     """Bring these sheets' scenes up to date. Return the questions to open, reopen or withdraw."""
     works = load_scenes(sheet_ids)
-    drafts = drafts_on(works)
+    all_drawn = drawn_scenes(works)
     bare = _nothing_to_complete(project, works)
     changed: list[Question] = []
-    accepted: dict[Sheet, tuple[Question, Draft]] = {}
+    accepted: dict[Sheet, tuple[Question, DrawnScene]] = {}
     for work in works.values():
         last = work.last_drawing()
         needed = [] if last.state == Question.State.WITHDRAWN else [last]
         if last.state == Question.State.SETTLED and last.outcome == "drawn":
-            draft = drafts[work.sheet.id, last.round]
-            verdict = judge(work, draft, last.round, project.rules)
+            scene = all_drawn[work.sheet.id, last.round]
+            verdict = judge(work, scene, last.round, project.rules)
             needed = verdict.waits_for
             if verdict.returned and last.round < project.rules.segment_rounds:
                 needed = [work.question("scene", str(last.round + 1), last.round + 1)]
             elif not verdict.returned and not needed:
-                accepted[work.sheet] = (last, draft)
+                accepted[work.sheet] = (last, scene)
         if work.sheet.id in bare:
             needed = [question for question in needed if question.stage != "scene"]
         changed += differences(work.questions.values(), needed)
@@ -160,8 +158,8 @@ def advance_scenes(project: Project, sheet_ids: Iterable[int]) -> list[Question]
         store_scenes(
             project,
             {
-                sheet: draft.verbatim or _regions(sheet, draft, visible[sheet.id])
-                for sheet, (_, draft) in new.items()
+                sheet: scene.verbatim or _regions(sheet, scene, visible[sheet.id])
+                for sheet, (_, scene) in new.items()
             },
         )
     return changed
@@ -177,10 +175,10 @@ def _nothing_to_complete(project: Project, sheet_ids: Collection[int]) -> set[in
     return set(sheet_ids) - set(masks.values_list("instance__pair__sheet", flat=True))
 
 
-def _regions(sheet: Sheet, draft: Draft, visible: Sequence[Mask]) -> list[Region]:
+def _regions(sheet: Sheet, scene: DrawnScene, visible: Sequence[Mask]) -> list[Region]:
     sources = {label_of(mask): mask for mask in visible}
     regions = []
-    for drawn in draft.regions:
+    for drawn in scene.regions:
         region = drawn.whole(sheet.image.width, sheet.image.height)
         if not drawn.source:
             regions.append(region)

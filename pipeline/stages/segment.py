@@ -1,35 +1,35 @@
 """Stage 3: outline the marked object, or say why it should have no outline."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from random import Random
-from typing import Annotated, cast
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from annotation import geometry
 from annotation.errors import InputError
-from annotation.measures import boundary_quality, overlap
 from annotation.models import Instance, Mask, Pair
 from pipeline.database import sql
-from pipeline.gold.flaws import GOOD_IOU, Reason, flawed
+from pipeline.gold.flaws import Reason, flawed
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import DRAWING
+from pipeline.quality.tallies import DRAWING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.gold import GoldItem, Key, Trusted, some
+from pipeline.stages.gold import GoldItem, Key, Trusted, TrustedObject, some
 from pipeline.stages.masks import (
     ShownMask,
     accept,
     all_shown,
+    ask_again_if_named,
     label_of,
     masks_by_pair,
     reopen_instances,
     shown,
 )
-from pipeline.stages.messages import Assistance, Box, Message, Point
-from pipeline.stages.pairs import advance, retire_questions, verify_question
+from pipeline.stages.messages import Box, Message, Point
+from pipeline.stages.outlines import Outline, Result, is_good, mask_of, note_mended, shape_of
+from pipeline.stages.pairs import advance, verify_question
 from pipeline.stages.sightings import Sighting, current_categories, follow_up
 from pipeline.stages.verify import reasons_against
 
@@ -47,18 +47,6 @@ class SegmentView(Message, tag="segment"):
     box: Annotated[
         Box | None, Meta(description="Around the object, if it was boxed. `marked` is then only its centre.")
     ] = None
-
-
-class Result(Struct, tag_field="kind", forbid_unknown_fields=True):
-    pass
-
-
-class Outline(Result, tag="outline", dict=True):
-    """Parts, each a list of flat x, y rings: its outer ring, then its holes."""
-
-    parts: list[list[list[float]]]
-    crowd: bool = False
-    assistance: Assistance = None
 
 
 class AlreadyOutlined(Result, tag="already_outlined"):
@@ -86,9 +74,6 @@ INSTANCE_AFTER = {
 }
 
 PER_IMAGE_IN_GOLD = 8
-# Each side of a true outline that a drawn one may stray, in pixels, however small the object.
-SLACK = 1.5
-GOOD_BOUNDARY = 0.55
 
 
 class Segmenting(Stage[SegmentView, SegmentAnswer]):
@@ -133,7 +118,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
         for question, result in results:
             match result:
                 case Outline():
-                    if max(_shape(question, result).bbox[2:]) < project.smallest_object:
+                    if max(shape_of(question, result).bbox[2:]) < project.smallest_object:
                         raise InputError(
                             f"This project outlines nothing under {project.smallest_object} pixels across. "
                             "Answer “too small” instead."
@@ -172,7 +157,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
 
     def follow(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[Question]:
         drawn = [(each.question, *_mask_from(each)) for each in decisions if each.outcome == "outlined"]
-        _note_mended([mask for _, mask, _ in drawn])
+        note_mended([mask for _, mask, _ in drawn])
         sql.save([mask for _, mask, _ in drawn])
         pair_ids = self._close(project, [each for each in decisions if each.outcome != "outlined"])
         if project.rules.verify_approvals:
@@ -185,10 +170,7 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
         return advance(project, pair_ids + [instance.pair_id for instance in instances.values()])
 
     def _close(self, project: Project, decisions: Sequence[Decision[SegmentAnswer]]) -> list[int]:
-        """End the objects that get no outline, rerouting those of another category.
-
-        Return the pairs touched.
-        """
+        """End the objects that get no outline, and reroute those of another category. Return the pairs."""
         if not decisions:
             return []
         instances = Instance.objects.in_bulk([decision.question.instance_id for decision in decisions])
@@ -228,66 +210,12 @@ class Segmenting(Stage[SegmentView, SegmentAnswer]):
 
     def make_gold(self, trusted: Trusted, random: Random) -> Iterator[GoldItem]:
         for target in some(trusted.fair(trusted.objects), PER_IMAGE_IN_GOLD, random):
-            at, true, category = trusted.point_on(target, random), trusted.show(target.shape), target.category
-            kin = [each for each in trusted.by_category[category] if each is not target]
-            done = some(kin, random.randint(0, len(kin)), random)
-            rejected = None
-            at, box = trusted.as_marked(at, true, random)
-            if random.random() < 0.2:
-                bad, reason = flawed(target.shape, [each.shape for each in kin], trusted.frame, random)
-                rejected = Rejection(trusted.show(bad), [reason])
-            chance = random.random()
-            if chance < 0.1:
-                view = SegmentView(at, trusted.show_all([*done, target]), None, box)
-                yield GoldItem(
-                    target,
-                    category,
-                    view,
-                    SegmentAnswer(AlreadyOutlined(true.label)),
-                    Key(True, "This object already had a mask.", [true]),
-                )
-            elif chance < 0.2 and trusted.decoys:
-                solution = SegmentAnswer(WrongCategory(category))
-                yield GoldItem(
-                    target,
-                    trusted.decoys[-1],
-                    SegmentView(at, [], None),
-                    solution,
-                    Key(True, "The marked object is something else."),
-                )
-            else:
-                solution = SegmentAnswer(Outline(geometry.parts_of(true.rings)))
-                yield GoldItem(
-                    target,
-                    category,
-                    SegmentView(at, trusted.show_all(done), rejected, box),
-                    solution,
-                    Key(False, "This is the true outline.", [true]),
-                    contested=rejected is not None,
-                )
+            yield _gold_for(target, trusted, random)
 
     def mark(self, answer: SegmentAnswer, view: SegmentView, solution: SegmentAnswer, key: Key) -> bool:
         if not isinstance(answer.result, Outline) or not isinstance(solution.result, Outline):
             return type(answer.result) is type(solution.result)
-        drawn = geometry.to_shapely(vars(answer.result)["shape"].segmentation)
-        true = geometry.to_shapely(key.sought[0].rings)
-        enough = min(GOOD_IOU, true.area / (true.area + SLACK * true.length))
-        tolerance = max(2 * SLACK, 0.08 * math.sqrt(true.area))
-        return overlap(drawn, true) >= enough and boundary_quality(drawn, true, tolerance) >= GOOD_BOUNDARY
-
-
-def ask_again_if_named(sheet_ids: Collection[int], withdrawn: Sequence[Mask]) -> None:
-    """An object that was dropped as "already outlined" by one of these masks may now lack one."""
-    named = Question.objects.filter(
-        sheet__in=sheet_ids,
-        stage="segment",
-        state=Question.State.SETTLED,
-        outcome="duplicate",
-        answers__content__result__mask__in=[label_of(mask) for mask in withdrawn],
-    )
-    ids = dict(named.values_list("id", "instance"))
-    Instance.objects.filter(id__in=ids.values()).update(status=Instance.Status.PENDING)
-    retire_questions(Question.objects.filter(id__in=ids))
+        return is_good(answer.result, key.sought[0])
 
 
 def _labels(question: Question, masks: Sequence[Mask]) -> list[str]:
@@ -296,47 +224,14 @@ def _labels(question: Question, masks: Sequence[Mask]) -> list[str]:
     return [label_of(mask) for mask in masks]
 
 
-def _shape(question: Question, outline: Outline) -> geometry.Shape:
-    """Made once, when the answer is checked, and kept on it."""
-    image, kept = question.sheet.image, vars(outline)
-    if "shape" not in kept:
-        kept["shape"] = geometry.make_shape(outline.parts, image.width, image.height)
-    return cast(geometry.Shape, kept["shape"])
-
-
 def _mask_from(decision: Decision[SegmentAnswer]) -> tuple[Mask, int]:
     """The mask, and who drew it."""
-    question = decision.question
     outline, author_id = next(
         (vote.answer.result, vote.member_id)
         for vote in decision.votes
         if isinstance(vote.answer.result, Outline)
     )
-    shape = _shape(question, outline)
-    mask = Mask(
-        instance_id=question.instance_id or 0,
-        round=question.round,
-        segmentation=shape.segmentation,
-        area=shape.area,
-        bbox=list(shape.bbox),
-        crowd=outline.crowd,
-        assistance=outline.assistance or "",
-    )
-    return mask, author_id
-
-
-def _note_mended(masks: Sequence[Mask]) -> None:
-    """A redraw that keeps most corners of an assisted mask is assisted too, though its drawer cannot know."""
-    redraws = {mask.instance_id: mask for mask in masks if mask.round > 1 and not mask.assistance}
-    for earlier in Mask.objects.filter(instance__in=redraws).exclude(assistance=""):
-        mask, corners = redraws[earlier.instance_id], _corners(earlier)
-        if 2 * len(corners & _corners(mask)) > len(corners):
-            mask.assistance = "edited"
-
-
-def _corners(mask: Mask) -> set[tuple[float, float]]:
-    rings = geometry.rings_of(mask.segmentation)
-    return {corner for ring in rings for corner in zip(ring[::2], ring[1::2], strict=True)}
+    return mask_of(decision.question, outline), author_id
 
 
 def _category_named(votes: Sequence[Vote[SegmentAnswer]]) -> int | None:
@@ -345,3 +240,27 @@ def _category_named(votes: Sequence[Vote[SegmentAnswer]]) -> int | None:
         result.category for result in results if isinstance(result, WrongCategory) and result.category
     )
     return named.most_common(1)[0][0] if named else None
+
+
+def _gold_for(target: TrustedObject, trusted: Trusted, random: Random) -> GoldItem:
+    """Mostly a task to outline it, and now and then one whose right answer is an objection."""
+    at, true, category = trusted.point_on(target, random), trusted.show(target.shape), target.category
+    kin = [each for each in trusted.by_category[category] if each is not target]
+    done = some(kin, random.randint(0, len(kin)), random)
+    rejected = None
+    at, box = trusted.as_marked(at, true, random)
+    if random.random() < 0.2:
+        bad, reason = flawed(target.shape, [each.shape for each in kin], trusted.frame, random)
+        rejected = Rejection(trusted.show(bad), [reason])
+    chance = random.random()
+    if chance < 0.1:
+        view = SegmentView(at, trusted.show_all([*done, target]), None, box)
+        key = Key(True, "This object already had a mask.", [true])
+        return GoldItem(target, category, view, SegmentAnswer(AlreadyOutlined(true.label)), key)
+    if chance < 0.2 and trusted.decoys:
+        view, key = SegmentView(at, [], None), Key(True, "The marked object is something else.")
+        return GoldItem(target, trusted.decoys[-1], view, SegmentAnswer(WrongCategory(category)), key)
+    view = SegmentView(at, trusted.show_all(done), rejected, box)
+    solution = SegmentAnswer(Outline(geometry.parts_of(true.rings)))
+    key = Key(False, "This is the true outline.", [true])
+    return GoldItem(target, category, view, solution, key, contested=rejected is not None)

@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from annotation.models import Category, Pair, Sheet
 from pipeline.database import sql
 from pipeline.models import Project, Question
-from pipeline.quality.estimates import SEARCHING
+from pipeline.quality.tallies import SEARCHING
 from pipeline.rules import Rules
 from pipeline.sampling import kept_by_cap
 from pipeline.stages.base import AskMore, Decision, Stage, Vote

@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.models import Category, Instance, Mask, Negative, Pair, Sheet
 from annotation.vocabulary import AddedTerms, Term, add_vocabulary
 from pipeline.background import jobs
-from pipeline.engine.review import in_batches, lock_sheets
+from pipeline.engine.locking import in_batches, lock_sheets
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
 from pipeline.gold.pool import retire

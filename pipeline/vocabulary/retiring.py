@@ -10,13 +10,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.errors import InputError
 from annotation.models import Category, Sheet, lock_dataset
 from pipeline.background import jobs
-from pipeline.engine.review import in_batches, lock_sheets, redecide
-from pipeline.engine.settling import BEFORE_RETIRED, post, refresh_sheets
+from pipeline.engine.locking import in_batches, lock_sheets
+from pipeline.engine.review import redecide
+from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
+from pipeline.engine.suspending import BEFORE_RETIRED, reinstate, suspended
 from pipeline.gold import pool
 from pipeline.models import Gold, Project, Question, Retirement
 from pipeline.sampling import sample_soon, spotted_there
-from pipeline.screening import withdraw_questions
+from pipeline.screening import suspend_left_out
 from pipeline.stages import HOLDING_STAGES
 from pipeline.stages.pairs import advance
 from pipeline.stages.spot import searched_before
@@ -63,9 +65,7 @@ def restore(project: Project, category: Category) -> None:
     if retirement is None:
         return
     project.categories.filter(id=category.id).update(retired=False)
-    held = project.questions.filter(
-        state=Question.State.WITHDRAWN, category=category, decision__has_key=BEFORE_RETIRED
-    )
+    held = suspended(project.questions.filter(category=category), BEFORE_RETIRED)
     held_on, missed = set(held.values_list("sheet", flat=True)), _searched_without(project, retirement)
     for batch in in_batches(held_on | missed):
         lock_sheets(batch)
@@ -94,8 +94,7 @@ def _resume(project: Project, held: QuerySet[Question], sheet_ids: Collection[in
     held = held.filter(sheet__in=sheet_ids)
     pair_ids = set(held.values_list("pair", flat=True))
     held.filter(spotted_there(), stage="negative").update(decision=None)
-    for state in Question.UNSETTLED:
-        held.filter(**{f"decision__{BEFORE_RETIRED}": state}).update(state=state, decision=None)
+    reinstate(held, BEFORE_RETIRED)
     # Rules may have changed meanwhile, and answers may have been revoked.
     post(project, advance(project, pair_ids))
     questions = project.questions.filter(sheet__in=sheet_ids)
@@ -104,7 +103,7 @@ def _resume(project: Project, held: QuerySet[Question], sheet_ids: Collection[in
     if queued := list(project.sheets.filter(id__in=busy.values("sheet"), status=Sheet.Status.WAITING)):
         start(project, queued)
     refresh_sheets(project, sheet_ids)
-    withdraw_questions(sheet_ids)
+    suspend_left_out(sheet_ids)
 
 
 def _retire_gold(project: Project) -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Category, Pair, Sheet
-from pipeline.engine.review import in_batches
+from pipeline.engine.locking import in_batches
 from pipeline.engine.starting import is_ready, start
 from pipeline.models import Project, Surveyed
 from pipeline.pay import require_budget

@@ -7,7 +7,8 @@ from annotation.vocabulary import Term, add_vocabulary
 from pipeline.projects import create_project
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot
-from pipeline.stages.segment import Outline, SegmentAnswer
+from pipeline.stages.outlines import Outline
+from pipeline.stages.segment import SegmentAnswer
 from pipeline.stages.spot import SpotAnswer
 from pipeline.tasks import catch_up
 from tests.browser.driver import Worker

@@ -6,14 +6,13 @@ from django.urls import reverse
 
 from annotation import geometry
 from annotation.models import Mask
-from frontend.pages import onboarding
 from pipeline.background import figures, jobs
 from pipeline.dashboard.board import dashboard
 from pipeline.models import Answer, Job
 from pipeline.oversight import rulings, scenes
 from pipeline.projects import join
-from pipeline.quality.estimates import Tally
 from pipeline.quality.routes import pause_reason
+from pipeline.quality.tallies import Tally
 from pipeline.rules import RULE_SETS
 from pipeline.stages import STAGES
 from pipeline.stages.drafts import Note, SceneAnswer
@@ -64,7 +63,7 @@ def test_only_the_paper_rules_forbid_it():
 
 
 def test_settings_say_how_to_get_the_model_and_let_a_lead_allow_it(read, client, monkeypatch):
-    monkeypatch.setattr(onboarding, "model_status", lambda: "not_installed")
+    monkeypatch.setattr("frontend.pages.settings.model_status", lambda: "not_installed")
     crowd = Cast("paper", people=1)
     page = read(crowd, "settings").text
     assert "<code>make assist</code>" in page and "rules forbid it" in page

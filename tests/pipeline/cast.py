@@ -25,9 +25,10 @@ from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot
 from pipeline.stages.negative import NegativeAnswer
 from pipeline.stages.order import OrderAnswer
+from pipeline.stages.outlines import Outline
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.review import ReviewAnswer
-from pipeline.stages.segment import Outline, SegmentAnswer
+from pipeline.stages.segment import SegmentAnswer
 from pipeline.stages.spot import SpotAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up

@@ -1,7 +1,8 @@
 import msgspec
 import pytest
 
-from pipeline.quality.estimates import DRAWING, VOTING, Pool, Tally, chance_easy, judge
+from pipeline.quality.estimates import chance_easy, judge
+from pipeline.quality.tallies import DRAWING, VOTING, Pool, Tally
 from pipeline.rules import RULE_SETS
 
 NOBODY = Pool.of([])

@@ -12,7 +12,8 @@ from pipeline.models import Gold
 from pipeline.stages import STAGES
 from pipeline.stages.gold import Key
 from pipeline.stages.messages import Point
-from pipeline.stages.segment import Outline, SegmentAnswer
+from pipeline.stages.outlines import Outline
+from pipeline.stages.segment import SegmentAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up
 from pipeline.vocabulary.categories import merge

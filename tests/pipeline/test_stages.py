@@ -7,8 +7,9 @@ from pipeline.projects import configure
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot
 from pipeline.stages.negative import NegativeAnswer
+from pipeline.stages.outlines import Outline
 from pipeline.stages.recall import RecallAnswer
-from pipeline.stages.segment import AlreadyOutlined, Outline, SegmentAnswer, TooSmall, WrongCategory
+from pipeline.stages.segment import AlreadyOutlined, SegmentAnswer, TooSmall, WrongCategory
 from pipeline.stages.spot import SpotAnswer
 from pipeline.stages.verify import VerifyAnswer
 from tests.pipeline.cast import APPROVE, LEFT, MIDDLE, REJECT, RIGHT, outline
