@@ -1,4 +1,4 @@
-"""A worker's standing at one stage, from their tally. Pure; docs/standings.md explains the method."""
+"""A worker's standing at one stage, from their tally. Pure; docs/method.md explains it."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md."""
+"""The limits listed in docs/deployment.md."""
 
 import base64
 import json

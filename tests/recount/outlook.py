@@ -1,4 +1,4 @@
-"""The forecast and the bottleneck, worked out as docs/dashboards.md describes them."""
+"""The forecast and the bottleneck, worked out as docs/method.md and docs/leads.md describe them."""
 
 import math
 from datetime import timedelta
