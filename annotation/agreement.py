@@ -1,6 +1,5 @@
 """How well two runs on the same images agree. Every figure is from 0 to 1."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
@@ -13,7 +12,7 @@ from annotation.geometry import Segmentation, iou, to_shapely
 from annotation.geometry.raster import area_of, rle_of
 from annotation.measures import boundary_quality
 from annotation.scenes import Region, edge_agreement, region_agreement
-from annotation.scenes.agreement import EDGE_TOLERANCE, MATCHING_IOU
+from annotation.scenes.agreement import MATCHING_IOU, edge_tolerance
 from annotation.scenes.regions import owners
 from annotation.scoring.quality import Outcome, Segment, match_segments, overlaps, panoptic_quality
 
@@ -97,7 +96,7 @@ def _match(
     if not a or not b:
         return
     ious = iou(a, b, width, height)
-    tolerance = max(EDGE_TOLERANCE * math.hypot(width, height), 1)
+    tolerance = edge_tolerance(width, height)
     for i, j in zip(*linear_sum_assignment(ious, maximize=True), strict=True):
         if ious[i, j] >= MATCHING_IOU:
             comparison.ious.append(float(ious[i, j]))

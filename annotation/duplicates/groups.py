@@ -1,21 +1,22 @@
 """Screening a dataset, and the groups that it leaves in the database."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet
 
+from annotation.batches import batches
 from annotation.models import LEFT_OUT, Dataset, Fingerprint, Image, Mask, Sheet, lock_dataset
+from annotation.progress import OnProgress, unwatched
 
 BATCH = 200
 
 
-def screen(dataset: Dataset, on_progress: Callable[[int, int], object] | None = None) -> dict[str, int]:
+def screen(dataset: Dataset, on_progress: OnProgress = unwatched) -> dict[str, int]:
     """Fingerprint the new photos, then group them all. `on_progress` gets those done and the total."""
-    import numpy as np
-
     from annotation.duplicates.fingerprints import SIDE
     from annotation.duplicates.search import find_groups
 
@@ -36,15 +37,15 @@ def screen(dataset: Dataset, on_progress: Callable[[int, int], object] | None = 
     return {"images": len(ids), "new": new, "unreadable": unreadable, "groups": len(groups)}
 
 
-def _fingerprint_new(dataset: Dataset, on_progress: Callable[[int, int], object] | None) -> tuple[int, int]:
+def _fingerprint_new(dataset: Dataset, on_progress: OnProgress) -> tuple[int, int]:
     """How many were read, and how many could not be."""
     from annotation.duplicates.fingerprints import fingerprint
 
     images = dataset.images.filter(Exists(_own_sheets()), fingerprint=None).exclude(file="")
     files = list(images.order_by("id").values_list("id", "file"))
     done = unreadable = 0
-    for start in range(0, len(files), BATCH):
-        batch, rows = files[start : start + BATCH], []
+    for batch in batches(files, BATCH):
+        rows = []
         for id, name in batch:
             try:
                 with default_storage.open(name) as file:
@@ -56,8 +57,7 @@ def _fingerprint_new(dataset: Dataset, on_progress: Callable[[int, int], object]
                 unreadable += 1
         Fingerprint.objects.bulk_create(rows, ignore_conflicts=True)
         done += len(batch)
-        if on_progress:
-            on_progress(done, len(files))
+        on_progress(done, len(files))
     return done - unreadable, unreadable
 
 

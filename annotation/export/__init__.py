@@ -1,6 +1,5 @@
 """Writing a dataset out as a folder that training code can read."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from annotation.export.photos import Photo, write_photo
 from annotation.export.snapshot import take_snapshot
 from annotation.export.writing import FORMATS, format_named, write_annotations
 from annotation.models import Dataset
+from annotation.progress import OnProgress, unwatched
 
 __all__ = ["FORMATS", "SPLITS", "Photo", "export", "formats_for", "write_annotations", "write_photo"]
 
@@ -29,7 +29,7 @@ def export(
     *,
     images: bool = True,
     partial: bool = False,
-    on_progress: Callable[[int, int], object] | None = None,
+    on_progress: OnProgress = unwatched,
 ) -> dict[str, Any]:
     """Write the dataset as it stands at one moment, and return the manifest.
 
@@ -37,7 +37,6 @@ def export(
     steps done and their total: one for each image's annotations, then one for each photo.
     """
     format_named(format)
-    report = on_progress or (lambda done, total: None)
     with replacing(out) as folder:
         with take_snapshot(dataset) as moment:
             total = moment.image_count * (2 if images else 1)
@@ -48,7 +47,7 @@ def export(
                 {"date_created": timezone.now().isoformat(timespec="seconds")},
                 images=images,
                 partial=partial,
-                on_progress=lambda done: report(done, total),
+                on_progress=lambda done: on_progress(done, total),
             )
         # Photos never change, so the snapshot need not be held while they are copied.
         photos = [photo for photo in photos if images and photo.original]
@@ -58,8 +57,8 @@ def export(
             (folder / photo.path).parent.mkdir(exist_ok=True)
             with (folder / photo.path).open("wb") as file:
                 write_photo(photo, file)
-            report(total // 2 + done, total)
+            on_progress(total // 2 + done, total)
         manifest["photos"] = len(photos)
         (folder / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-        report(total, total)
+        on_progress(total, total)
     return manifest

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from annotation.export.snapshot import CategoryRow, PairRow, SheetRow
+from annotation.export.rows import CategoryRow, PairRow, SheetRow
 from annotation.layering import NO_WITNESSES
 from annotation.models import Pair, Sheet
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.export.snapshot import CategoryRow, SheetRow
+from annotation.export.rows import CategoryRow, SheetRow
 from annotation.models import Dataset
 
 Fields = dict[str, Any]

@@ -6,7 +6,7 @@ from msgspec import Raw
 
 from annotation.export.background import Background
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import SheetRow
+from annotation.export.rows import SheetRow
 
 
 class Coco(JsonFormat):

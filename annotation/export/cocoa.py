@@ -3,7 +3,7 @@
 from annotation.export.base import Fields
 from annotation.export.folder import GENERATOR
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import SheetRow
+from annotation.export.rows import SheetRow
 from annotation.geometry.polygons import one_ring
 from annotation.geometry.raster import Rle
 from annotation.models import Dataset, Sheet

@@ -9,7 +9,7 @@ from typing import IO
 from msgspec.json import encode
 
 from annotation.export.base import Fields, Format
-from annotation.export.snapshot import CategoryRow, SheetRow
+from annotation.export.rows import CategoryRow, SheetRow
 
 
 class JsonFormat(Format):

@@ -8,7 +8,7 @@ from msgspec import Raw
 
 from annotation.export.base import TRAIN, Fields, Format
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import CategoryRow, PairRow, SheetRow
+from annotation.export.rows import CategoryRow, PairRow, SheetRow
 from annotation.geometry import rings_of
 from annotation.models import Pair
 

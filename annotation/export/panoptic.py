@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from annotation.export.background import why_unfinished
 from annotation.export.base import Fields
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import CategoryRow, MaskRow, SheetRow
+from annotation.export.rows import CategoryRow, MaskRow, SheetRow
 from annotation.geometry.raster import area_of
 from annotation.scenes import Region, owners
 

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from django.core.files.storage import default_storage
 
 from annotation.errors import InputError
-from annotation.export.snapshot import ImageRow
+from annotation.export.rows import ImageRow
 from annotation.images.storage import rendered
 
 MAX_STEM_BYTES = 200

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotation.export.background import Background
 from annotation.export.layout import JsonFormat
-from annotation.export.snapshot import SheetRow
+from annotation.export.rows import SheetRow
 from annotation.geometry.raster import pixels_of
 from annotation.models import Dataset
 

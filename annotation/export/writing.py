@@ -14,9 +14,11 @@ from annotation.export.folder import GENERATOR
 from annotation.export.lvis import Lvis
 from annotation.export.panoptic import Panoptic
 from annotation.export.photos import Photo, PhotoNames
+from annotation.export.rows import CategoryRow, SheetRow
 from annotation.export.saliency import Saliency
-from annotation.export.snapshot import CategoryRow, SheetRow, Snapshot
+from annotation.export.snapshot import Snapshot
 from annotation.export.yolo import Yolo
+from annotation.progress import unwatched
 
 FORMATS: dict[str, type[Format]] = {
     "lvis": Lvis,
@@ -52,7 +54,7 @@ def write_annotations(
     split_of: Callable[[SheetRow], str] | None = None,
     images: bool = True,
     partial: bool = False,
-    on_progress: Callable[[int], object] = lambda done: None,
+    on_progress: Callable[[int], object] = unwatched,
 ) -> Written:
     """Write everything but the photos and the manifest. The same arguments give the same bytes.
 

@@ -9,7 +9,7 @@ from msgspec.json import encode
 
 from annotation.export.background import Background
 from annotation.export.base import TRAIN, Fields, Format
-from annotation.export.snapshot import CategoryRow, MaskRow, SheetRow
+from annotation.export.rows import CategoryRow, MaskRow, SheetRow
 from annotation.geometry.polygons import one_ring, rings_of
 
 # Steps across the image: enough to place a vertex within a hundredth of a pixel in the largest image.

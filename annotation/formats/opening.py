@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.cocoa import CocoaFile, Scenes, all_scenes
 from annotation.formats.cvat import open_cvat
 from annotation.formats.documents import Document, open_document, reading
@@ -96,10 +96,8 @@ def _start(source: Source) -> bytes:
 
 def _annotation_files_in(path: Path) -> list[Source]:
     """Its JSON files, or else its XML files."""
-    try:
+    with blaming(path.name):
         found = sources_in([path], _may_annotate) if path.is_dir() else in_zip(path, _may_annotate)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from error
     return [each for each in found if each.name.lower().endswith(".json")] or found
 
 

@@ -5,8 +5,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.pictures import open_labels
 from annotation.geometry import Segmentation
 from annotation.geometry.raster import Pixels, encoded
@@ -50,12 +51,10 @@ def _salient(mask: Source, photo: Source) -> Salient:
 
     from annotation.images.pixels import examine
 
-    pixels = _foreground(mask)
+    pixels = white_in(np.asarray(open_labels(mask).convert("L")))
     height, width = pixels.shape
-    try:
+    with blaming(photo.name):
         upright = examine(photo.read())
-    except InputError as error:
-        raise InputError(f"{photo.name}: {error}") from error
     if (upright.width, upright.height) != (width, height):
         raise InputError(
             f"{mask.name} is {width} by {height} pixels, "
@@ -67,7 +66,6 @@ def _salient(mask: Source, photo: Source) -> Salient:
     return Salient(photo, [encoded(labels == label) for label in range(1, count + 1)], width, height)
 
 
-def _foreground(mask: Source) -> Pixels:
-    grey = np.asarray(open_labels(mask).convert("L"))
-    # A mask saved as zeros and ones looks black, but is not empty.
+def white_in(grey: NDArray[np.uint8]) -> Pixels:
+    """A mask saved as zeros and ones looks black, but is not empty."""
     return grey > (0 if grey.max() == 1 else 128)

@@ -9,7 +9,7 @@ from itertools import islice
 
 import msgspec
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.terms import CategoryRecord, Term, match_key
 
 MAX_TERMS = 100_000
@@ -102,10 +102,8 @@ def _from_json(text: str) -> Iterator[Placed]:
 
 
 def _placed(place: str, record: CategoryRecord) -> Placed:
-    try:
+    with blaming(place):
         return place, record.term()
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
 
 
 def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:

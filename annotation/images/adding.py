@@ -1,7 +1,7 @@
 """Adding photos to a dataset. It is safe to repeat, to kill, and to do from two processes at once."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from annotation.errors import InputError
 from annotation.images.awaited import awaiting, owner_of
 from annotation.images.storage import store
 from annotation.models import LEFT_OUT, Dataset, Image, Replica, Sheet, lock_dataset
+from annotation.progress import OnProgress
 from annotation.sources import Source, clean_name, is_clutter
 
 BATCH = 100
@@ -38,7 +39,7 @@ class Outcome(NamedTuple):
 def add_images(
     dataset: Dataset,
     sources: Iterable[Source],
-    on_progress: Callable[[int, int], object] | None = None,
+    on_progress: OnProgress | None = None,
     *,
     in_dataset: bool = True,
 ) -> AddedImages:
@@ -60,7 +61,7 @@ def add_images(
 def take_photos(
     dataset: Dataset,
     sources: Sequence[Source],
-    on_progress: Callable[[int, int], object] | None,
+    on_progress: OnProgress | None,
     *,
     in_dataset: bool,
     dry_run: bool = False,

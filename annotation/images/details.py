@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotation.errors import InputError
-from annotation.images.storage import original_of
+from annotation.images.storage import name_in, original_of
 from annotation.models import Image
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def detail(
 
 
 def _shrunk(image: Image, size: int) -> bytes:
-    name = f"{_stem('thumbnails', image)}-{size}.jpg"
+    name = f"{name_in('thumbnails', image.dataset_id, image.sha256)}-{size}.jpg"
     if data := _stored(name):
         return data
     from annotation.images.pixels import encode
@@ -103,12 +103,8 @@ def _decoded(image: Image, longest: int) -> "Picture":
         return upright(file.read(), longest)
 
 
-def _stem(folder: str, image: Image) -> str:
-    return f"{folder}/{image.dataset_id}/{image.sha256[:2]}/{image.sha256}"
-
-
 def _tile_name(image: Image, longest: int, x: int, y: int) -> str:
-    return f"{_stem('tiles', image)}/{longest}-{x}-{y}"
+    return f"{name_in('tiles', image.dataset_id, image.sha256)}/{longest}-{x}-{y}"
 
 
 def _stored(name: str) -> bytes | None:

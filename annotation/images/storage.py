@@ -9,9 +9,13 @@ from annotation.errors import InputError
 from annotation.models import Image
 
 
+def name_in(folder: str, dataset_id: int, sha256: str) -> str:
+    return f"{folder}/{dataset_id}/{sha256[:2]}/{sha256}"
+
+
 def store(folder: str, dataset_id: int, sha256: str, data: bytes) -> str:
     """Keep the bytes under a name that owes nothing to the user's, and return that name."""
-    name = f"{folder}/{dataset_id}/{sha256[:2]}/{sha256}"
+    name = name_in(folder, dataset_id, sha256)
     # A run that was killed may have left the file, whole or in part.
     if default_storage.exists(name) and default_storage.size(name) == len(data):
         return name

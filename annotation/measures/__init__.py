@@ -1,5 +1,5 @@
 """Measures of masks and photos, as plain functions. Import `bias` by name: it loads heavy libraries."""
 
-from annotation.measures.agreement import boundary_quality, overlap
+from annotation.measures.outlines import boundary_quality, overlap
 
 __all__ = ["boundary_quality", "overlap"]

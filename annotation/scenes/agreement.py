@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from annotation.geometry import iou
+from annotation.measures.outlines import f_measure
 from annotation.scenes.edges import Edge, edge_map
 from annotation.scenes.regions import Region
 
@@ -32,9 +33,14 @@ def edge_agreement(a: Sequence[Region], b: Sequence[Region], width: int, height:
     first, second = (edge_map(regions, width, height) > Edge.HIDDEN for regions in (a, b))
     if not first.any() or not second.any():
         return float(first.any() == second.any())
-    tolerance = max(EDGE_TOLERANCE * math.hypot(width, height), 1)
+    tolerance = edge_tolerance(width, height)
     precision, recall = (
         (distance_transform_edt(~other)[one] <= tolerance).mean()
         for one, other in ((first, second), (second, first))
     )
-    return float(2 * precision * recall / (precision + recall)) if precision else 0.0
+    return f_measure(precision, recall)
+
+
+def edge_tolerance(width: int, height: int) -> float:
+    """How far apart, in pixels, two edges may lie and still be one."""
+    return max(EDGE_TOLERANCE * math.hypot(width, height), 1)

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.scoring import Iou
-from annotation.scoring.files import Category, Id, Image, blaming, image_named, keyed, read_json
+from annotation.scoring.files import Category, Id, Image, image_named, keyed, read_json
 from annotation.scoring.masks import Mask, areas_of, as_rle, boxes_of, checked
 from annotation.scoring.objects import IGNORED, Integers, Objects, pair
 

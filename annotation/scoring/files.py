@@ -5,14 +5,13 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.sources import MAX_INFLATION, Source, clean_name, in_archive, is_clutter, open_zip, sources_in
 
 MAX_JSON_BYTES = 4 * 1024**3
@@ -39,15 +38,6 @@ class Category(msgspec.Struct, gc=False):
     name: str = ""
     frequency: str | None = None
     isthing: bool | int | None = None
-
-
-@contextmanager
-def blaming(culprit: str) -> Iterator[None]:
-    """Put a file's or a record's name in front of any complaint."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{culprit}: {error}") from error
 
 
 def keyed(pairs: Iterable[tuple[Any, T]], what: str) -> dict[Any, T]:

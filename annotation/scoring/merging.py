@@ -1,7 +1,7 @@
 """Making panoptic predictions out of scored, overlapping instances and a semantic map."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image as Picture
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.pictures import open_labels
 from annotation.geometry.raster import Pixels, Rle, bbox_of, encoded, pixels_of
+from annotation.progress import OnProgress, unwatched
 from annotation.scoring.detections import RESULTS, Result
 from annotation.scoring.files import (
     Category,
     Id,
     Image,
-    blaming,
     by_stem,
     check_size,
     image_named,
@@ -85,7 +85,7 @@ def merge_files(
     semantic_path: Path,
     out: Path,
     rules: Rules,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress = unwatched,
 ) -> dict[str, int]:
     """Write `out` and a folder of PNGs named like it. Either both appear whole, or neither does."""
     if out.suffix.lower() != ".json":

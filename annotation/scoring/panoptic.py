@@ -7,20 +7,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.names import by_file_name, named
 from annotation.formats.pictures import open_labels
 from annotation.scoring import Scores
-from annotation.scoring.files import (
-    Category,
-    Id,
-    blaming,
-    check_size,
-    keyed,
-    pictures_with,
-    read_json,
-    why_missing,
-)
+from annotation.scoring.files import Category, Id, check_size, keyed, pictures_with, read_json, why_missing
 from annotation.scoring.quality import (
     VOID,
     Outcome,

@@ -1,10 +1,11 @@
 """Average precision, as COCO and LVIS define it, and how it moves as the verified sets shrink."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from annotation.progress import OnProgress, unwatched
 from annotation.scoring import Scores
 from annotation.scoring.detections import LVIS_LIMIT, Detections
 from annotation.scoring.objects import IGNORED, Integers, curves, mean, pair
@@ -60,7 +61,7 @@ def subsampled(
     sizes: Sequence[int],
     trials: int,
     seed: int,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress = unwatched,
 ) -> Scores:
     """AP with at most so many positive, or negative, images for each category. The other set stays whole."""
     images, truth, found = _images(detections), detections.truth, detections.found

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.pictures import open_labels
+from annotation.formats.salient import white_in
 from annotation.scoring import Scores
-from annotation.scoring.files import blaming, by_stem, check_size, stem_of
+from annotation.scoring.files import by_stem, check_size, stem_of
 from annotation.sources import Source
 
 BETA_SQUARED = 0.3
@@ -30,6 +31,7 @@ def measure(salient: NDArray[np.bool_], grey: NDArray[np.uint8]) -> dict[str, fl
         f = (1 + BETA_SQUARED) * hits / (BETA_SQUARED * hits[-1] + hits + false)
         figures["maxF"] = float(f.max())
         if outside.any():
+            # The curve does not start at (0, 0), as it does not in the published evaluators.
             figures["AUC"] = float(np.trapezoid(hits / hits[-1], false / false[-1]))
     return figures | {"MAE": float(inside @ (1 - levels) + outside @ levels) / grey.size}
 
@@ -49,8 +51,7 @@ def score_saliency(truth_path: Path, predictions_path: Path) -> Scores:
             grey = _grey(maps[stem])
             with blaming(maps[stem].name):
                 check_size(grey.shape, true.shape)
-        # A mask saved as zeros and ones looks black, but is not empty.
-        row: dict[str, Any] = measure(true > (0 if true.max() == 1 else 128), grey)
+        row: dict[str, Any] = measure(white_in(true), grey)
         rows.append({"name": stem_of(mask.name), **row})
     notes = []
     if blank := sum(row["AUC"] is None for row in rows):

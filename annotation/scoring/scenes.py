@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from hotcoco import mask as coco
 
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.geometry import Rle
-from annotation.scoring.files import Id, Image, blaming, image_named, keyed, read_json
+from annotation.scoring.files import Id, Image, image_named, keyed, read_json
 from annotation.scoring.masks import Runs, areas_of, as_rle
 
 PROPOSALS = "a list of proposals, each with image_id, score and segmentation, or a COCOA file"

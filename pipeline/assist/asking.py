@@ -62,12 +62,8 @@ def _checked(request: AssistRequest, image: Image) -> AssistRequest:
     if request.box is None:
         return request
     x, y, width, height = request.box
-    left, top, right, bottom = (
-        max(x, 0),
-        max(y, 0),
-        min(x + width, image.width),
-        min(y + height, image.height),
-    )
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + width, image.width), min(y + height, image.height)
     if right <= left or bottom <= top:
         raise InputError("The box covers none of the image.")
     return msgspec.structs.replace(request, box=(left, top, right - left, bottom - top))

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pipeline.models import Job
 
 # Gets the step that is under way, how much of it is done, and its total.
-Progress = Callable[[str, int, int], object]
+OnStep = Callable[[str, int, int], object]
 
 
-def reporter(job: Job) -> Progress:
+def reporter(job: Job) -> OnStep:
     """Records it once a second at most."""
     reported = 0.0
 

@@ -1,6 +1,4 @@
-"""Turning a true outline into one that a person might draw: a little off, or flawed in the ways the rubric
-names.
-"""
+"""Turning a true outline into one that a person might draw: a little off, or with a flaw of the rubric."""
 
 import math
 from collections.abc import Sequence
@@ -37,9 +35,7 @@ def flawed(
     random: Random,
     worst_iou: float = GOOD_IOU,
 ) -> tuple[BaseGeometry, Reason]:
-    """An outline whose IoU with the truth is under `worst_iou`, and the rubric's name for what is wrong with
-    it.
-    """
+    """An outline whose IoU with the truth is under `worst_iou`, and the rubric's name for its flaw."""
     attempts: list[tuple[Reason, BaseGeometry]] = [
         ("spill", _spill(shape, random, worst_iou)),
         ("missing_part", _missing_part(shape, random, worst_iou)),

@@ -9,9 +9,9 @@ from django.utils import timezone
 from pipeline.engine.idle import OUT_OF_BUDGET, offers
 from pipeline.engine.leases import release
 from pipeline.engine.messages import Idle
-from pipeline.models import Account, Member
+from pipeline.models import Member
 from pipeline.models.studies import Ending, Participation, Study
-from pipeline.pay.ledger import post_answers
+from pipeline.pay.ledger import account_of
 
 ENDED = Idle("ended", "Your part in this study is over.")
 
@@ -21,8 +21,7 @@ def current_part(member: Member) -> Participation:
 
 
 def total_work(member: Member, unit: str) -> float:
-    post_answers(member.project, Member.objects.filter(pk=member.pk))
-    account = Account.objects.filter(member=member).first() or Account()
+    account = account_of(member)
     return account.answers if unit == Study.Unit.ANSWERS else account.seconds / 60
 
 

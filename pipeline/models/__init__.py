@@ -1,4 +1,6 @@
-from pipeline.models import drafts, oversight, pay, repeats
+"""Every module is imported here, so that Django finds its tables. The most used ones are named too."""
+
+from pipeline.models import appeals, drafts, oversight, pay, repeats, studies
 from pipeline.models.crew import Member, Project
 from pipeline.models.jobs import Job
 from pipeline.models.ledger import Account, Figure, Hour, Rate
@@ -27,8 +29,10 @@ __all__ = [
     "Retirement",
     "Standing",
     "Surveyed",
+    "appeals",
     "drafts",
     "oversight",
     "pay",
     "repeats",
+    "studies",
 ]

@@ -60,10 +60,8 @@ class Project(Dataset):
     def as_author(self) -> "Project":
         """The project as it runs for a lead who is making gold: their word is final."""
         project = copy.copy(self)
-        project.rules, project.authoring = (
-            rules_named("solo", {"lease_minutes": self.rules.lease_minutes}),
-            True,
-        )
+        project.rules = rules_named("solo", {"lease_minutes": self.rules.lease_minutes})
+        project.authoring = True
         return project
 
     def vocabulary_size(self) -> int:

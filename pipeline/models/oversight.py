@@ -5,7 +5,6 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Image, Instance, Mask
-from pipeline.models import appeals  # noqa: F401
 from pipeline.models.crew import Project
 
 

@@ -77,7 +77,7 @@ def _close(contest: Contest, state: Contest.State, reply: str = "") -> None:
 
 
 def _subject(contest: Contest) -> str:
-    return f"{contest.member.user.username}: “{contest.words}”"[:500]
+    return f"{contest.member.user.username}: “{contest.words}”"
 
 
 @transaction.atomic

@@ -9,9 +9,7 @@ from pipeline.models import Assignment, Project, Question
 
 
 def flagged(project: Project) -> QuerySet[Question]:
-    """Each question has `flags`: the assignments that flagged it, newest first, with the reason as their
-    `note`.
-    """
+    """Each has `flags`: the assignments that flagged it, newest first. Their `note` says why."""
     flags = Assignment.objects.filter(state=Assignment.State.FLAGGED).select_related("member__user")
     return (
         project.questions.filter(state=Question.State.FLAGGED)

@@ -98,9 +98,8 @@ def _in_words(content: dict[str, Any], categories: set[int], round: int) -> tupl
             detail = f"Regions made with the model: {assisted} of {len(regions)}" if assisted else ""
             return f"drew the scene, round {round}", detail
         case {"accept": accept, "notes": notes}:
-            return "accepted the scene" if accept else "returned the scene", " ".join(
-                n["text"] for n in notes
-            )
+            why = " ".join(note["text"] for note in notes)
+            return "accepted the scene" if accept else "returned the scene", why
     return None
 
 

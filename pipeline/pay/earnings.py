@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from pipeline.models import Account, Member
-from pipeline.pay.ledger import post_answers
+from pipeline.models import Member
+from pipeline.pay.ledger import account_of
 from pipeline.pay.money import in_words
 from pipeline.pay.payouts import dues
 from pipeline.pay.rates import rate_in_words, terms_of
@@ -35,22 +35,17 @@ def _rate_for(member: Member) -> str:
 
 
 def tally_of(member: Member) -> Tally:
-    rate, earned = _rate_for(member), earned_by(member)
+    rate, earned = _rate_for(member), account_of(member).earned
     return Tally(in_words(earned, terms_of(member.project).currency) if rate or earned else "", rate)
 
 
-def earned_by(member: Member) -> int:
-    post_answers(member.project, Member.objects.filter(pk=member.pk))
-    return Account.objects.filter(member=member).values_list("earned", flat=True).first() or 0
-
-
 def earnings_of(member: Member) -> Earnings:
+    rewards = rewarded(member.project).filter(member=member)
     return Earnings(
         currency=terms_of(member.project).currency,
         rate=_rate_for(member),
-        earned=earned_by(member),
-        base_rewards=rewarded(member.project).filter(member=member).aggregate(sum=Sum("base_reward"))["sum"]
-        or 0,
+        earned=account_of(member).earned,
+        base_rewards=rewards.aggregate(sum=Sum("base_reward"))["sum"] or 0,
         paid=member.payments.aggregate(sum=Sum("amount"))["sum"] or 0,
         owed=sum(line.amount for line in dues(member.project, Member.objects.filter(pk=member.pk))),
     )

@@ -29,6 +29,12 @@ def post_answers(project: Project, members: QuerySet[Member] | None = None) -> N
             pass
 
 
+def account_of(member: Member) -> Account:
+    """Brought up to date, and so are the member's hours. It is unsaved if they have never answered."""
+    post_answers(member.project, Member.objects.filter(pk=member.pk))
+    return Account.objects.filter(member=member).first() or Account()
+
+
 @transaction.atomic
 def _post(project: Project, member_id: int) -> int:
     account, _ = Account.objects.select_for_update(no_key=True).get_or_create(member_id=member_id)

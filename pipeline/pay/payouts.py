@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.utils.text import slugify
 
+from annotation.batches import batches
 from annotation.errors import InputError
 from pipeline.models import Account, Member, Project
 from pipeline.models.pay import Payment, Payout, Terms
@@ -19,6 +20,7 @@ from pipeline.pay.ledger import post_answers
 from pipeline.pay.money import plain, whole_units
 from pipeline.pay.rates import terms_of
 from pipeline.pay.rewards import check_rewards, rewarded
+from pipeline.wording import inert
 
 # The most that Prolific takes in one bulk payment.
 BONUS_LINES = 200
@@ -93,21 +95,14 @@ def payout_files(payout: Payout) -> dict[str, str]:
     for line in payout.payments.select_related("participation__study", "member__user").order_by("id"):
         # An anonymised person has no id, and Prolific refuses a whole list for one that it does not know.
         if line.participation and line.member.user.is_active:
-            bonuses[line.participation.study].append([_as_text(line.name), plain(line.amount, currency)])
+            bonuses[line.participation.study].append([inert(line.name), plain(line.amount, currency)])
         else:
-            direct.append([line.member_id, _as_text(line.name), plain(line.amount, currency), currency])
+            direct.append([line.member_id, inert(line.name), plain(line.amount, currency), currency])
     files = {f"{stem}.csv": _csv([["member", "name", "amount", "currency"], *direct])} if direct else {}
     for study, rows in bonuses.items():
-        for part, at in enumerate(range(0, len(rows), BONUS_LINES), 1):
-            files[f"{stem}-bonuses-{study.pk}.{part}-{slugify(study.name)}.csv"] = _csv(
-                rows[at : at + BONUS_LINES]
-            )
+        for part, lines in enumerate(batches(rows, BONUS_LINES), 1):
+            files[f"{stem}-bonuses-{study.pk}.{part}-{slugify(study.name)}.csv"] = _csv(lines)
     return files
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would take these for the start of a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

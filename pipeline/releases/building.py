@@ -14,7 +14,7 @@ from django.utils.text import slugify
 
 from annotation.errors import InputError
 from annotation.export import FORMATS, SPLITS, Photo, write_annotations
-from pipeline.background.reporting import Progress
+from pipeline.background.reporting import OnStep
 from pipeline.models import Job, Release
 from pipeline.releases import changes, datasheet
 from pipeline.releases.archives import Archive, pack
@@ -24,7 +24,7 @@ from pipeline.releases.facts import Facts
 from pipeline.releases.moment import take_moment
 from pipeline.releases.splits import assign
 from pipeline.report import html
-from pipeline.report.survey import Survey
+from pipeline.report.counting import ReportCounts
 
 NO_IMAGES = "There is nothing to release: the project has no images."
 
@@ -34,7 +34,7 @@ def folder_of(job: Job) -> str:
 
 
 def build(
-    job: Job, previous: Release | None, scratch: Path, prefix: str, report: Progress
+    job: Job, previous: Release | None, scratch: Path, prefix: str, report: OnStep
 ) -> tuple[Release, dict[int, str]]:
     """The release that follows `previous`, not yet saved, and the splits of new and moved images.
 
@@ -53,9 +53,9 @@ def build(
         placed = moment.placed()
         splits = assign(moment.candidates(), placed, options["shares"], moment.project.seed)
         before = {each.id: each.split for each in placed}
-        survey = Survey(moment, moment.project.seed)
+        counts = ReportCounts(moment, moment.project.seed)
         with (scratch / "ledger").open("wb") as ledger:
-            census = take_census(moment, splits, ledger, survey, step("Counting"))
+            census = take_census(moment, splits, ledger, counts, step("Counting"))
         changed = _write_changes(previous, before, scratch)
         manifests, photos = {}, {}
         for format in options["formats"]:
@@ -69,7 +69,7 @@ def build(
             )
         facts = Facts(number, moment, census, options["shares"], changed, manifests)
         sections = [section(facts) for section in datasheet.SECTIONS]
-    document = html(survey.finish(report), f"Dataset report of release {number}")
+    document = html(counts.finish(report), f"Dataset report of release {number}")
 
     release = Release(
         project=project,
@@ -116,7 +116,7 @@ def _write_credits(path: Path, photos: list[Photo], census: Census, splits: Mapp
 
 
 def _archives(
-    release: Release, folder: Path, photos: list[Photo], prefix: str, report: Progress
+    release: Release, folder: Path, photos: list[Photo], prefix: str, report: OnStep
 ) -> list[Archive]:
     """One with the photos, if there are any, and one without."""
     format, photos = folder.name, [photo for photo in photos if photo.original]

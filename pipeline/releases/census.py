@@ -4,8 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -14,10 +12,11 @@ from django.db.models.functions import Cast
 
 from annotation.export import SPLITS
 from annotation.export.base import TRAIN
-from annotation.export.snapshot import SheetRow
+from annotation.export.rows import SheetRow
+from annotation.export.snapshot import ByImage
 from annotation.models import Mask, Sheet
 from pipeline.releases.moment import Moment
-from pipeline.report.survey import Survey
+from pipeline.report.counting import ReportCounts
 
 
 class Entry(msgspec.Struct, array_like=True):
@@ -59,7 +58,7 @@ def take_census(
     moment: Moment,
     splits: Mapping[int, str],
     ledger: IO[bytes],
-    survey: Survey,
+    for_report: ReportCounts,
     on_progress: Callable[[int], object],
 ) -> Census:
     terms = {
@@ -79,9 +78,9 @@ def take_census(
         image = sheet.image
         counts = census.by_split[splits[image.id]]
         _count(counts, sheet, imported=image.id in imported)
-        survey.add(sheet, training=splits[image.id] == TRAIN)
+        for_report.add(sheet, training=splits[image.id] == TRAIN)
         entry = Entry(image.id, image.name, splits[image.id], _facts(sheet), {})
-        for _, instance, kind, round, assistance, *content in masks:
+        for instance, kind, round, assistance, *content in masks:
             entry.masks[f"{instance}{kind[0]}"] = _digest(*content)
             counts["whole outlines"] += kind == Mask.Kind.AMODAL
             if assistance:
@@ -112,14 +111,8 @@ def _with_masks(moment: Moment) -> Iterator[tuple[SheetRow, list[Any]]]:
         "instance__pair__category",
         *content,
     )
-    images = ((id, list(masks)) for id, masks in groupby(rows, itemgetter(0)) if id not in moment.late)
-    ahead = next(images, None)
-    for sheet in moment.sheets(scenes=True):
-        if ahead and ahead[0] == sheet.image.id:
-            yield sheet, ahead[1]
-            ahead = next(images, None)
-        else:
-            yield sheet, []
+    masks = ByImage(row for row in rows if row[0] not in moment.late)
+    return ((sheet, list(masks.take(sheet.image.id))) for sheet in moment.sheets(scenes=True))
 
 
 def _count(counts: Counter[str], sheet: SheetRow, *, imported: bool) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+from pipeline.wording import inert
 
 
 class Section(Struct):
@@ -39,9 +39,10 @@ def spreadsheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Sequen
     """Yields a function that writes a row. The byte order mark makes Excel read UTF-8."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+
+        def write_row(row: Sequence[object]) -> None:
+            cells = [inert(cell) if isinstance(cell, str) else cell for cell in row]
+            writer.writerow(cells + [""] * (len(columns) - len(row)))
+
         writer.writerow(columns)
-        yield lambda row: writer.writerow([*map(_inert, row), *[""] * (len(columns) - len(row))])
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+        yield write_row

@@ -1,15 +1,16 @@
 """The one moment that a release shows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.duplicates import groups
-from annotation.export.snapshot import SheetRow, Snapshot, take_snapshot
+from annotation.export.rows import SheetRow
+from annotation.export.snapshot import Snapshot, take_snapshot
 from annotation.models import Sheet
+from annotation.progress import OnProgress
 from pipeline.models import Placement, Project
 from pipeline.releases.splits import Candidate, Placed
 
@@ -50,9 +51,7 @@ class Moment(Snapshot):
 
 
 @contextmanager
-def take_moment(
-    project: Project, *, screen: bool, on_progress: Callable[[int, int], Any]
-) -> Iterator[Moment]:
+def take_moment(project: Project, *, screen: bool, on_progress: OnProgress) -> Iterator[Moment]:
     screened = None
     if screen:
         screened = set(project.sheets.exclude(image__file="").values_list("image", flat=True))

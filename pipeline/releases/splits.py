@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from annotation.errors import InputError
 from annotation.export import SPLITS
+from annotation.export.base import TRAIN
 
-TRAIN = SPLITS[0]
 DEFAULT_SHARES = dict(zip(SPLITS, (80, 10, 10), strict=True))
 
 

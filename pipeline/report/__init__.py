@@ -1,4 +1,4 @@
-"""The dataset report: surveyed once into plain values, then shown as a page, a file or text."""
+"""The dataset report: counted once into plain values, then shown as a page, a file or text."""
 
 from pipeline.report.document import html
 from pipeline.report.making import latest, make, start, unfinished

@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.export.snapshot import take_snapshot
+from annotation.progress import unwatched
 from pipeline.background import jobs
-from pipeline.background.reporting import Progress, reporter
+from pipeline.background.reporting import OnStep, reporter
 from pipeline.models import Job, Project
-from pipeline.report.survey import Survey
+from pipeline.report.counting import ReportCounts
 from pipeline.report.values import Report
 
 REPORT = "report"
@@ -24,13 +25,13 @@ class Kept(NamedTuple):
     at: datetime
 
 
-def make(project: Project, progress: Progress = lambda *_: None) -> Report:
+def make(project: Project, progress: OnStep = unwatched) -> Report:
     with take_snapshot(project) as snapshot:
-        survey = Survey(snapshot, project.seed)
+        counts = ReportCounts(snapshot, project.seed)
         for done, sheet in enumerate(snapshot.sheets(scenes=True), 1):
-            survey.add(sheet)
+            counts.add(sheet)
             progress("Counting", done, snapshot.image_count)
-    return survey.finish(progress)
+    return counts.finish(progress)
 
 
 def start(project: Project) -> Job:

@@ -9,7 +9,7 @@ import numpy as np
 from django.core.files.storage import default_storage
 from shapely.geometry.base import BaseGeometry
 
-from annotation.export.snapshot import SheetRow
+from annotation.export.rows import SheetRow
 from annotation.geometry import Segmentation
 from annotation.geometry.raster import Pixels, area_of
 from annotation.images.pixels import upright
@@ -23,7 +23,7 @@ from annotation.measures.shapes import (
     simplicity,
 )
 from annotation.scenes import Region, layers, overlaps
-from pipeline.background.reporting import Progress
+from pipeline.background.reporting import OnStep
 from pipeline.report.values import COUNTS, GRID, SHARES, Amodal, Photos, Shapes, mean, spread
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ AREA_SHARES = (0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 TENTHS = SHARES[::2]
 
 
-def shapes(sheets: Sequence[SheetRow], seed: int, progress: Progress) -> Shapes:
+def shapes(sheets: Sequence[SheetRow], seed: int, progress: OnStep) -> Shapes:
     total, objects = np.zeros((GRID, GRID)), []
     for sheet in _reported(sheets, "Measuring images", progress):
         mask = _foreground(sheet)
@@ -60,7 +60,7 @@ def shapes(sheets: Sequence[SheetRow], seed: int, progress: Progress) -> Shapes:
     )
 
 
-def photos(sheets: Sequence[SheetRow], progress: Progress) -> Photos:
+def photos(sheets: Sequence[SheetRow], progress: OnStep) -> Photos:
     contrasts, superpixels, entropies = [], [], []
     for sheet in _reported(sheets, "Measuring photos", progress):
         try:
@@ -87,7 +87,7 @@ def photos(sheets: Sequence[SheetRow], progress: Progress) -> Photos:
 
 
 def amodal(
-    sheets: Sequence[SheetRow], scenes: int, regions: int, pace: float | None, progress: Progress
+    sheets: Sequence[SheetRow], scenes: int, regions: int, pace: float | None, progress: OnStep
 ) -> Amodal:
     rates, coverages, densities, graphs = [], [], [], []
     for sheet in _reported(sheets, "Measuring scenes", progress):
@@ -138,7 +138,7 @@ def _foreground(sheet: SheetRow) -> Pixels:
     return bias.foreground([mask.parsed() for mask in sheet.masks], sheet.image.width, sheet.image.height)
 
 
-def _reported(items: Sequence[T], step: str, progress: Progress) -> Iterator[T]:
+def _reported(items: Sequence[T], step: str, progress: OnStep) -> Iterator[T]:
     for done, item in enumerate(items):
         progress(step, done, len(items))
         yield item

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from annotation.errors import InputError
 from annotation.models import Sheet
+from annotation.progress import OnProgress, unwatched
 from pipeline.projects import create_project
 from pipeline.rules import rules_named
 from pipeline.simulation.crew import Crew
@@ -55,7 +55,7 @@ def simulate(
     workers: int | None = None,
     gold: float = 0,
     seed: int = 0,
-    on_progress: Callable[[int, int], object] = lambda done, total: None,
+    on_progress: OnProgress = unwatched,
 ) -> Simulation:
     smallest_crew = rules_named(rules, {}).smallest_crew
     if workers is None:

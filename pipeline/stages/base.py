@@ -68,8 +68,7 @@ class Stage(ABC, Generic[V, A]):
     in_galleries: ClassVar[bool] = False
     # What gold accuracy is good enough here.
     bar: ClassVar[Bar] = VOTING
-    # The stage whose work this one judges, and the outcome that accepts it. Whoever is paused there does not
-    # judge.
+    # The stage whose work this one judges, and the outcome that accepts it. A pause there holds here too.
     judges: ClassVar[tuple[str, str] | None] = None
 
     # Asking

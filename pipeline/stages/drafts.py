@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from annotation import geometry
-from annotation.errors import InputError
+from annotation.errors import InputError, blaming
 from annotation.formats.terms import Term, tidied
 from annotation.models import Mask
 from annotation.scenes import Region, overlaps
@@ -84,11 +84,9 @@ def check_scene(drawn: Sequence[SceneRegion], width: int, height: int) -> None:
         raise InputError(f"The scene has more than the limit of {MOST_REGIONS} regions.")
     regions = []
     for number, region in enumerate(drawn, 1):
-        try:
+        with blaming(f"Region {number}"):
             tidied(Term(region.name))
             regions.append(region.whole(width, height))
-        except InputError as error:
-            raise InputError(f"Region {number}: {error}") from error
     if len({region.label for region in drawn}) < len(regions):
         raise InputError("Two regions have the very same outline. Remove one.")
     if len(overlaps(regions, width, height)) > MOST_OVERLAPS:

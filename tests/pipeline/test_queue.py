@@ -14,7 +14,7 @@ from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentErr
 from pipeline.models import Answer, Assignment, Member
 from pipeline.oversight import flags
 from pipeline.pay.changes import set_rate
-from pipeline.pay.earnings import earned_by
+from pipeline.pay.ledger import account_of
 from pipeline.projects import configure, remove
 from pipeline.stages.messages import Point
 from pipeline.vocabulary.categories import order_pass
@@ -88,7 +88,7 @@ def test_a_late_answer_is_used_if_still_needed_and_otherwise_only_credited(cast)
         False,
     ]
     assert crowd.masks("pending").get().area == 400
-    assert [earned_by(person.member) for person in (slow, quick)] == [10_000, 10_000]
+    assert [account_of(person.member).earned for person in (slow, quick)] == [10_000, 10_000]
 
 
 @pytest.mark.parametrize("late_first", [True, False])

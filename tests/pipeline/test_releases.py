@@ -26,7 +26,7 @@ from pipeline.background import jobs
 from pipeline.models import Answer, Job, Placement
 from pipeline.quality.revocation import revoke
 from pipeline.releases import archives, building, making, moment
-from pipeline.report import survey
+from pipeline.report import counting
 from pipeline.tasks import catch_up
 from pipeline.vocabulary import categories
 from tests.annotation.samples import encoded, exif, halves, outline, pair_on, source
@@ -46,7 +46,7 @@ def own_storage(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def no_photos_in_reports(monkeypatch):
     """Measuring them is slow, and has tests of its own."""
-    monkeypatch.setattr(survey, "SAMPLED_PHOTOS", 0)
+    monkeypatch.setattr(counting, "SAMPLED_PHOTOS", 0)
 
 
 def make(project, **options):

@@ -9,7 +9,7 @@ from pipeline import report as reports
 from pipeline.background import jobs
 from pipeline.models import Account, Answer, Hour, Job
 from pipeline.oversight import precision
-from pipeline.report import survey
+from pipeline.report import counting
 from tests.pipeline.cast import HEIGHT, LEFT, RIGHT, WIDTH
 from tests.pipeline.test_amodal import STACK
 from tests.pipeline.test_releases import SCENES, files_of, make
@@ -18,11 +18,11 @@ from tests.pipeline.test_releases import SCENES, files_of, make
 @pytest.fixture(autouse=True)
 def own_storage_and_one_photo(settings, tmp_path, monkeypatch):
     settings.MEDIA_ROOT = tmp_path / "files"
-    monkeypatch.setattr(survey, "SAMPLED_PHOTOS", 1)
+    monkeypatch.setattr(counting, "SAMPLED_PHOTOS", 1)
 
 
 def test_counts_are_exact_while_samples_are_small_and_repeatable(cast, monkeypatch):
-    monkeypatch.setattr(survey, "SAMPLED_IMAGES", 2)
+    monkeypatch.setattr(counting, "SAMPLED_IMAGES", 2)
     project = cast(scenes=[*SCENES, {"dog": [LEFT], "cat": [RIGHT]}, {}]).work().project
     report = reports.make(project)
     assert (report.images, report.instances, report.images_with_masks) == (5, 6, 4)

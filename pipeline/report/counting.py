@@ -8,10 +8,11 @@ import msgspec
 from django.db.models import Sum
 
 from annotation.export.lvis import frequency
-from annotation.export.snapshot import SheetRow, Snapshot
+from annotation.export.rows import SheetRow
+from annotation.export.snapshot import Snapshot
 from annotation.measures.shapes import relative_size
 from annotation.models import Sheet
-from pipeline.background.reporting import Progress
+from pipeline.background.reporting import OnStep
 from pipeline.models import Answer
 from pipeline.report.values import COUNTS, GRID, SHARES, CategoryCount, Report, Spread, spread
 
@@ -34,7 +35,7 @@ class Sample:
         return [entry[-1] for entry in self._heap]
 
 
-class Survey:
+class ReportCounts:
     """Add each of the snapshot's sheets, read with their scenes. `finish` needs the snapshot no longer."""
 
     def __init__(self, snapshot: Snapshot, seed: int) -> None:
@@ -72,9 +73,8 @@ class Survey:
             self._size_sum += size
             self._sizes[_cell(size, len(SHARES))] += 1
             left, top, across, down = msgspec.json.decode(mask.bbox)
-            self._centres[_cell((top + down / 2) / height, GRID)][
-                _cell((left + across / 2) / width, GRID)
-            ] += 1
+            row, column = _cell((top + down / 2) / height, GRID), _cell((left + across / 2) / width, GRID)
+            self._centres[row][column] += 1
         if masks:
             self._masked.offer(sheet, masked=True)
         if sheet.image.file:
@@ -85,7 +85,7 @@ class Survey:
             if seconds := self._drawing_seconds.get(sheet.image.id):
                 self._totals.update(milliseconds=round(1000 * seconds), timed=len(sheet.regions))
 
-    def finish(self, progress: Progress) -> Report:
+    def finish(self, progress: OnStep) -> Report:
         from annotation.measures.growth import expected_categories
         from pipeline.report import samples
 

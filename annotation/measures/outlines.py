@@ -15,4 +15,8 @@ def boundary_quality(a: BaseGeometry, b: BaseGeometry, tolerance: float) -> floa
         one.boundary.intersection(other.boundary.buffer(tolerance, quad_segs=3)).length / one.length
         for one, other in ((a, b), (b, a))
     )
+    return f_measure(precision, recall)
+
+
+def f_measure(precision: float, recall: float) -> float:
     return float(2 * precision * recall / (precision + recall)) if precision else 0.0
