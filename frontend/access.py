@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from frontend.models import FirstLead
-from pipeline.models import Member, Project
+from pipeline.models import Assignment, Member, Project
 
 
 def user_of(request: HttpRequest) -> User:
@@ -29,6 +29,10 @@ def led_project(request: HttpRequest, project_id: int) -> Project:
     if member.role != Member.Role.LEAD:
         raise PermissionDenied("Only the project's lead can do this.")
     return member.project
+
+
+def own_assignments(request: HttpRequest) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member__user=user_of(request), member__active=True)
 
 
 def is_lead(user: User) -> bool:

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from frontend.api.base import LeadView, Serializer, counts, valid
+from frontend.api.base import LeadView, Serializer, counts, valid, valid_query
 from frontend.api.jobs import JobSerializer, started
 from pipeline import agreement
 from pipeline.agreement.ordering import MOST_IMAGES, MOST_REPEATS
@@ -34,9 +34,8 @@ class Repeats(LeadView):
         summary="Estimate the cost of repeats", parameters=[RepeatSerializer], responses=RepeatCostSerializer
     )
     def get(self, request: Request) -> Response:
-        order = RepeatSerializer(data=request.query_params)
-        order.is_valid(raise_exception=True)
-        cost, currency = agreement.estimate(self.project, **order.data), terms_of(self.project).currency
+        order = valid_query(RepeatSerializer, request)
+        cost, currency = agreement.estimate(self.project, **order), terms_of(self.project).currency
         return Response(structs.asdict(cost) | {"price": plain(cost.price, currency), "currency": currency})
 
     @extend_schema(

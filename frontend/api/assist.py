@@ -10,12 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frontend.access import own_assignments
 from frontend.api.allowances import MODEL_CLICKS
 from frontend.api.schema import struct_schema
 from frontend.api.work import decoded
 from pipeline.assist.asking import candidates_for
 from pipeline.assist.messages import AssistReply, AssistRequest, ModelDownError, NotYetError
-from pipeline.models import Assignment
 
 NOT_YET = "The photo is being prepared. Ask again shortly."
 DOWN = "The model is not available. Draw by hand."
@@ -34,7 +34,7 @@ class AssistView(APIView):
         },
     )
     def post(self, request: Request, assignment_id: UUID) -> HttpResponse:
-        mine = Assignment.objects.filter(member__user=request.user.pk, member__active=True).select_related(
+        mine = own_assignments(request).select_related(
             "question__sheet__image", "question__project", "question__instance", "question__gold"
         )
         assignment = get_object_or_404(mine, id=assignment_id)

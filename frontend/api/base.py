@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -58,13 +60,16 @@ class PagedView(LeadView):
     ordering = "id"
 
     def page(self, rows: QuerySet[M], serializer: type[serializers.BaseSerializer[M]]) -> Response:
+        return self.page_as(rows, lambda page: serializer(page, many=True).data)
+
+    def page_as(self, rows: QuerySet[Any, Any], serialize: Callable[[Any], Any]) -> Response:
         pages = Pages()
         pages.ordering = self.ordering
         try:
             page = pages.paginate_queryset(rows, self.request, self)
         except (ValueError, ValidationError) as error:
             raise NotFound(pages.invalid_cursor_message) from error
-        return pages.get_paginated_response(serializer(page, many=True).data)  # type: ignore[arg-type]
+        return pages.get_paginated_response(serialize(page))
 
 
 def valid(serializer: type[Serializer], request: Request) -> dict[str, Any]:
@@ -78,6 +83,12 @@ def valid(serializer: type[Serializer], request: Request) -> dict[str, Any]:
         raise InputError(f"There is no field called {min(unknown)}. Choose from {', '.join(body.fields)}.")
     # Again, as fields make numbers of text such as "NaN".
     return dict(_storable(body.validated_data))
+
+
+def valid_query(serializer: type[Serializer], request: Request) -> dict[str, Any]:
+    query = serializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return dict(query.validated_data)
 
 
 def _storable(value: Any, depth: int = 0) -> Any:
@@ -104,3 +115,12 @@ def counts(name: str, *fields: str) -> serializers.BaseSerializer[Any]:
 
 def still_counting() -> Response:
     return Response({"detail": "This is being counted for the first time. Ask again shortly."}, status=202)
+
+
+def saved_as(name: str) -> dict[str, str]:
+    """The headers that make a reply a download."""
+    return {"Content-Disposition": content_disposition_header(True, name) or ""}
+
+
+def file_stem(project: Project) -> str:
+    return slugify(project.name, allow_unicode=True) or "dataset"

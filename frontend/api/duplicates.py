@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -6,7 +8,7 @@ from rest_framework.response import Response
 
 from annotation.duplicates import groups
 from annotation.models import Image
-from frontend.api.base import LeadView, PagedView, Pages, Serializer
+from frontend.api.base import LeadView, PagedView, Serializer
 from frontend.api.images import ImageSerializer
 from frontend.api.jobs import JobSerializer, started
 from pipeline import screening
@@ -29,16 +31,18 @@ class DuplicateGroupSerializer(Serializer):
 
 @extend_schema(tags=["Duplicates"])
 class Groups(PagedView):
+    ordering = "group"
+
     @extend_schema(
         summary="List the groups of near-duplicates", responses=DuplicateGroupSerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        pages = Pages()
-        pages.ordering = "group"
-        rows = pages.paginate_queryset(groups.group_ids(self.project), request, self) or []
+        return self.page_as(groups.group_ids(self.project), self._with_copies)
+
+    def _with_copies(self, rows: list[dict[str, int]]) -> Any:
         copies = groups.copies_in(self.project, [row["group"] for row in rows])
         found = [{"id": id, "images": images} for id, images in copies.items()]
-        return pages.get_paginated_response(DuplicateGroupSerializer(found, many=True).data)
+        return DuplicateGroupSerializer(found, many=True).data
 
     @extend_schema(
         summary="Screen the images for near-duplicates", request=None, responses={202: JobSerializer}

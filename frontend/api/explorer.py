@@ -1,6 +1,5 @@
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -12,6 +11,7 @@ from rest_framework.response import Response
 from annotation.errors import InputError
 from annotation.images import rendition
 from frontend import exploring
+from frontend.access import user_of
 from frontend.api.base import FileView, LeadView, PagedView, Serializer, counts, valid
 from frontend.api.images import PICTURE, picture
 from frontend.api.photos import DetailSerializer, photo_response
@@ -172,7 +172,7 @@ class Acts(PagedView):
         if subjects == "objects":
             acts.check_not_replaced(masks)
         ids = {*body[subjects], *found.values()}
-        return Response({"changed": act(self.project, cast(User, request.user), ids, body["why"])})
+        return Response({"changed": act(self.project, user_of(request), ids, body["why"])})
 
 
 @extend_schema(tags=["Explorer"])
@@ -185,6 +185,4 @@ class Outline(LeadView):
     def put(self, request: Request, instance_id: int) -> Response:
         get_object_or_404(exploring.objects_in(self.project), id=instance_id)
         body = valid(CorrectionSerializer, request)
-        return Response(
-            {"mask": acts.correct(self.project, cast(User, request.user), instance_id, **body).id}
-        )
+        return Response({"mask": acts.correct(self.project, user_of(request), instance_id, **body).id})

@@ -5,7 +5,6 @@ from uuid import UUID
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser
@@ -13,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.export import FORMATS
-from frontend.api.base import FileView, LeadView, Serializer, valid
+from frontend.api.base import FileView, LeadView, Serializer, file_stem, valid
 from frontend.api.jobs import JobSerializer, started
 from pipeline.files import transfers
 from pipeline.models import Job
@@ -58,6 +57,5 @@ class Download(FileView):
     @extend_schema(summary="Download a finished export", responses={(200, "application/zip"): bytes})
     def get(self, request: Request, job_id: UUID) -> FileResponse:
         job = get_object_or_404(transfers.exports(self.project), pk=job_id, state=Job.State.DONE)
-        stem = slugify(self.project.name, allow_unicode=True) or "dataset"
-        name = f"{stem}-{job.arguments['format']}-{job.created_at:%Y%m%d-%H%M}.zip"
+        name = f"{file_stem(self.project)}-{job.arguments['format']}-{job.created_at:%Y%m%d-%H%M}.zip"
         return FileResponse(transfers.open_export(job), as_attachment=True, filename=name)

@@ -15,11 +15,11 @@ from annotation.images import rendition
 from annotation.models import Image
 from frontend.api.base import LARGEST_UPLOAD, FileView, LeadView, PagedView, Serializer, valid
 from frontend.api.jobs import JobSerializer, started
+from frontend.api.photos import CACHED
 from frontend.thumbnails import placeholder, thumbnail
 from pipeline.files import transfers
 
 PICTURE = {(200, "image/*"): bytes}
-CACHED = {"Cache-Control": "private, max-age=3600"}
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from frontend.access import membership, user_of
-from frontend.api.base import FileView, LeadView, PagedView, Serializer, valid
+from frontend.api.base import FileView, LeadView, PagedView, Serializer, saved_as, valid
 from frontend.api.schema import struct_schema
 from pipeline.models import Rate
 from pipeline.models.pay import Payout
@@ -136,8 +135,7 @@ class PayoutFile(FileView):
         files = payout_files(get_object_or_404(self.project.payouts, number=number))
         if name not in files:
             raise Http404
-        headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return HttpResponse(files[name], content_type="text/csv; charset=utf-8", headers=headers)
+        return HttpResponse(files[name], content_type="text/csv; charset=utf-8", headers=saved_as(name))
 
 
 @extend_schema(tags=["work"])

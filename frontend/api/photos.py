@@ -13,9 +13,11 @@ from rest_framework.views import APIView
 from annotation.images import SIZES, Crop, detail, rendition
 from annotation.images.details import TILE
 from annotation.models import Image
+from frontend.access import own_assignments
 from frontend.api.allowances import CROPPED_PIXELS
-from frontend.api.base import Serializer
-from pipeline.models import Assignment
+from frontend.api.base import Serializer, valid_query
+
+CACHED = {"Cache-Control": "private, max-age=3600"}
 
 
 class DetailSerializer(Serializer):
@@ -30,9 +32,7 @@ class DetailSerializer(Serializer):
 
 def photo_response(request: Request, image: Image) -> FileResponse:
     """The whole photo, or what the query's `size` and `crop` ask for."""
-    query = DetailSerializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    if asked := query.validated_data:
+    if asked := valid_query(DetailSerializer, request):
         crop = Crop(*map(int, asked["crop"].split(","))) if "crop" in asked else None
         size = asked.get("size", max(SIZES))
         if crop:
@@ -42,9 +42,7 @@ def photo_response(request: Request, image: Image) -> FileResponse:
     else:
         file, content_type = rendition(image)
     # The stored name would tell one image from another across tasks.
-    response = FileResponse(file, content_type=content_type, filename="photo")
-    response["Cache-Control"] = "private, max-age=3600"
-    return response
+    return FileResponse(file, content_type=content_type, filename="photo", headers=CACHED)
 
 
 class TaskImageView(APIView):
@@ -56,6 +54,6 @@ class TaskImageView(APIView):
         responses={(200, "image/*"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, assignment_id: UUID) -> FileResponse:
-        mine = Assignment.objects.filter(member__user=request.user.pk, member__active=True)
+        mine = own_assignments(request)
         assignment = get_object_or_404(mine.select_related("question__sheet__image"), id=assignment_id)
         return photo_response(request, assignment.question.sheet.image)

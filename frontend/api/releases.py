@@ -4,7 +4,6 @@ from typing import Any
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 
 from annotation.export import formats_for
 from annotation.export.writing import format_named
-from frontend.api.base import FileView, LeadView, PagedView, Serializer, valid
+from frontend.api.base import FileView, LeadView, PagedView, Serializer, saved_as, valid
 from frontend.api.jobs import JobSerializer, started
 from pipeline import releases
 from pipeline.models import Release
@@ -71,16 +70,12 @@ class NewReleaseSerializer(Serializer):
 
 
 def downloads(release: Release) -> list[dict[str, Any]]:
-    return [
-        each
-        | {
-            "download": reverse(
-                "api-release-archive", args=[release.project_id, release.number, each["format"]]
-            )
-            + ("" if each["photos"] else "?photos=false")
-        }
-        for each in release.archives
-    ]
+    return [each | {"download": _download_url(release, each)} for each in release.archives]
+
+
+def _download_url(release: Release, archive: dict[str, Any]) -> str:
+    url = reverse("api-release-archive", args=[release.project_id, release.number, archive["format"]])
+    return url if archive["photos"] else f"{url}?photos=false"
 
 
 @extend_schema(tags=["Releases"])
@@ -115,7 +110,7 @@ class Datasheet(FileView):
     @extend_schema(summary="Download a release's datasheet", responses={(200, "text/markdown"): str})
     def get(self, request: Request, number: int) -> HttpResponse:
         release = get_object_or_404(self.project.releases, number=number)
-        return HttpResponse(release.datasheet, MARKDOWN, headers=_saved_as(f"DATASHEET-v{number}.md"))
+        return HttpResponse(release.datasheet, MARKDOWN, headers=saved_as(f"DATASHEET-v{number}.md"))
 
 
 @extend_schema(tags=["Releases"])
@@ -133,7 +128,7 @@ class Download(FileView):
         photos = serializers.BooleanField().run_validation(request.query_params.get("photos", True))
         archive = releases.archive_of(release, name, photos=photos)
         size, etag = archive["size"], f'"{archive["sha256"]}"'
-        headers, start = _saved_as(archive["name"]) | {"ETag": etag}, None
+        headers, start = saved_as(archive["name"]) | {"ETag": etag}, None
         if archives.resumable(archive):
             headers["Accept-Ranges"], start = "bytes", _resumed_from(request, etag)
         if start is not None:
@@ -148,7 +143,3 @@ class Download(FileView):
 def _resumed_from(request: Request, etag: str) -> int | None:
     asked = re.fullmatch(r"bytes=([0-9]{1,18})-", request.headers.get("Range", ""))
     return int(asked[1]) if asked and request.headers.get("If-Range", etag) == etag else None
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": content_disposition_header(True, name) or ""}

@@ -1,13 +1,11 @@
 import msgspec
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from frontend.api.base import FileView, LeadView, Serializer
+from frontend.api.base import FileView, LeadView, Serializer, file_stem, saved_as
 from frontend.api.jobs import JobSerializer, started
 from pipeline import report as reports
 
@@ -39,6 +37,5 @@ class ReportFile(FileView):
     def get(self, request: Request) -> HttpResponse:
         if not (kept := reports.latest(self.project)):
             raise Http404("No report has been made yet.")
-        name = f"{slugify(self.project.name, allow_unicode=True) or 'dataset'}-report.html"
         content = reports.html(kept.report, f"Dataset report of {kept.at:%Y-%m-%d, %H:%M} UTC")
-        return HttpResponse(content, headers={"Content-Disposition": content_disposition_header(True, name)})
+        return HttpResponse(content, headers=saved_as(f"{file_stem(self.project)}-report.html"))

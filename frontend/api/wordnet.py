@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.wordnet import wordnet
-from frontend.api.base import LeadView, Serializer, counts, valid
+from frontend.api.base import LeadView, Serializer, counts, valid, valid_query
 from pipeline.vocabulary.categories import add_terms
 
 
@@ -36,9 +36,7 @@ class Synsets(LeadView):
         responses=SynsetSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        query = WordSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        return Response(wordnet().look_up(query.validated_data["q"]))
+        return Response(wordnet().look_up(valid_query(WordSerializer, request)["q"]))
 
     @extend_schema(
         summary="Add synsets, or whole branches",

@@ -35,7 +35,7 @@ def enter(request: HttpRequest, link_code: str) -> HttpResponse:
         may_begin = True
         if study.on_prolific:
             accounts.throttle_joining(request)
-            may_begin = prolific.vouch(study, request.GET.dict(), request.get_host()).may_begin
+            may_begin = prolific.vouch(study, request.GET.dict(), request.get_host())
         marketplace.check_admission(study, participant_id, request.user.pk)
         if not begun and not may_begin:
             raise InputError("Your submission on Prolific is no longer active.")

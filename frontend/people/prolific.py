@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -24,20 +23,15 @@ NOT_VOUCHED = "Prolific does not confirm this link. Open the study again from yo
 ADVICE = "Reload this page in a moment. If that does not help, please tell the researcher."
 
 
-@dataclass
-class Visitor:
-    participant_id: str
-    # False once they have returned, handed in or run out of time on their submission.
-    may_begin: bool = True
-
-
-def vouch(study: Study, query: Mapping[str, str], host: str) -> Visitor:
+def vouch(study: Study, query: Mapping[str, str], host: str) -> bool:
+    """Refuse anyone whom Prolific does not confirm. Returns whether their submission is still open."""
     if study.kind == Study.Kind.SIGNED:
-        return _read_signed_link(study, query, host)
-    return _look_up(study, query)
+        _check_signed_link(study, query, host)
+        return True
+    return _submission_status(study, query) in ("RESERVED", "ACTIVE")
 
 
-def _look_up(study: Study, query: Mapping[str, str]) -> Visitor:
+def _submission_status(study: Study, query: Mapping[str, str]) -> str:
     if not re.match(ID, submission_id := query.get("SESSION_ID", "")):
         raise InputError(NOT_VOUCHED)
     try:
@@ -49,7 +43,7 @@ def _look_up(study: Study, query: Mapping[str, str]) -> Visitor:
     is_ours = study.prolific_study in (submission.study_id, submission.parent_study_id)
     if not is_ours or submission.participant != query[PARAMETER]:
         raise InputError(NOT_VOUCHED)
-    return Visitor(query[PARAMETER], submission.status in ("RESERVED", "ACTIVE"))
+    return submission.status
 
 
 @cache
@@ -61,7 +55,7 @@ def _keys(address: str) -> "PyJWKClient":
     )
 
 
-def _read_signed_link(study: Study, query: Mapping[str, str], host: str) -> Visitor:
+def _check_signed_link(study: Study, query: Mapping[str, str], host: str) -> None:
     import jwt
 
     token = query.get("prolific_token", "")
@@ -88,4 +82,3 @@ def _read_signed_link(study: Study, query: Mapping[str, str], host: str) -> Visi
         or signed.get(PARAMETER) != query[PARAMETER]
     ):
         raise InputError(NOT_VOUCHED)
-    return Visitor(query[PARAMETER])

@@ -1,5 +1,6 @@
 """A lead's job, done by a script."""
 
+import base64
 import io
 import json
 import zipfile
@@ -213,3 +214,10 @@ def test_pages_own_up_to_simulation_and_keep_text_as_text(client, lead, crew):
 
 def test_the_error_page_needs_no_request():
     assert "Something went wrong" in render_to_string("500.html")
+
+
+@pytest.mark.parametrize("route", ["members/", "duplicates/"])
+def test_a_garbled_cursor_is_refused(api, base, route):
+    cursor = base64.b64encode(b"p=no-number").decode()
+    reply = api.get(base + route, {"cursor": cursor})
+    assert (reply.status_code, reply.json()) == (404, {"detail": "Invalid cursor"})
