@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotation.batches import batches
 from annotation.errors import InputError
 from annotation.formats import AnnotationFile, BadRecord, Id, ImageRecord, Instances
 from annotation.formats.names import by_file_name, named
@@ -19,6 +20,7 @@ from annotation.images.adding import take_photos
 from annotation.images.awaited import BATCH, add_awaited, folders_agree, name_key
 from annotation.images.storage import original_of
 from annotation.models import Dataset, Image
+from annotation.progress import OnProgress
 from annotation.sources import clean_name
 from annotation.vocabulary import add_vocabulary, categories_for
 
@@ -60,7 +62,7 @@ class Options:
     without_photos: bool = False
     # Nothing is kept. What would be new has an id that no row has.
     dry_run: bool = False
-    on_progress: Callable[[int, int], object] | None = None
+    on_progress: OnProgress | None = None
 
 
 USUAL = Options()
@@ -189,8 +191,7 @@ def _find(
 def _namesakes(dataset: Dataset, keys: Collection[str]) -> list[Image]:
     """Only names are read of the others, which may be far more."""
     ids = [id for id, name in dataset.images.values_list("id", "name").iterator() if name_key(name) in keys]
-    batches = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-    return [image for batch in batches for image in Image.objects.filter(id__in=batch)]
+    return [image for batch in batches(ids, BATCH) for image in Image.objects.filter(id__in=batch)]
 
 
 def _photo_of(
@@ -253,7 +254,7 @@ def _credit(matched: Sequence[tuple[Image, ImageRecord]]) -> None:
         if (licence and not image.licence) or (credit and not image.credit):
             image.licence, image.credit = image.licence or licence, image.credit or credit
             changed.append(image)
-    for start in range(0, len(changed), BATCH):
+    for batch in batches(changed, BATCH):
         with transaction.atomic():
-            for image in changed[start : start + BATCH]:
+            for image in batch:
                 Image.objects.filter(pk=image.pk).update(licence=image.licence, credit=image.credit)

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from annotation.formats import open_annotations
-from pipeline.gold.sources import Progress, add_file
+from annotation.progress import OnProgress
+from pipeline.gold.files import add_file
 from pipeline.importing.batches import Import
 from pipeline.importing.report import ImportReport
 from pipeline.importing.uses import Use
@@ -31,7 +32,7 @@ def add_annotations(
     file: Path,
     use: Use = Use.ACCEPTED,
     photos: Path | None = None,
-    on_progress: Progress | None = None,
+    on_progress: OnProgress | None = None,
     *,
     dry_run: bool = False,
 ) -> ImportReport:

@@ -19,8 +19,9 @@ from annotation.formats.terms import match_key
 from annotation.images.adding import shuffle_of
 from annotation.matching import Matches, Options, match, photos_for
 from annotation.models import LEFT_OUT, Image, Pair, Sheet, lock_dataset
+from annotation.progress import OnProgress
 from annotation.vocabulary import categories_for
-from pipeline.gold.sources import Progress, check_fit, check_kind
+from pipeline.gold.files import check_fit, check_kind
 from pipeline.importing.report import ImportReport
 from pipeline.importing.storing import Taken, store, store_drafts
 from pipeline.importing.uses import Use
@@ -58,12 +59,17 @@ class Import:
         self.matches = Matches()
         self._region_names: set[str] = set()
 
-    def run(self, photos: Path | None, on_progress: Progress | None) -> ImportReport:
+    def run(self, photos: Path | None, on_progress: OnProgress | None) -> ImportReport:
         if self.as_drafts:
             check_kind(self.project, self.file, "Drafts for this project come")
         check_fit(self.project, self.file)
         # A new photo gets its sheet together with its annotations, so that no worker is given it meanwhile.
-        options = Options(False, not self.as_drafts, self.report.dry_run, on_progress)
+        options = Options(
+            in_dataset=False,
+            without_photos=not self.as_drafts,
+            dry_run=self.report.dry_run,
+            on_progress=on_progress,
+        )
         self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
         batches = self._batches()
         # The next batch is read while the database stores this one.

@@ -145,13 +145,7 @@ def _save(rows: _Rows, of_instances: Instance.Status, of_masks: Mask.Status, *, 
         Mask,
         ["instance_id", "segmentation", "area", "bbox", "crowd"],
         [
-            (
-                id,
-                each.text.decode(),
-                each.area,
-                encode(each.bbox).decode(),
-                bool(each.iscrowd),
-            )
+            (id, each.text.decode(), each.area, encode(each.bbox).decode(), bool(each.iscrowd))
             for id, (_, each) in zip(instance_ids, rows.outlined, strict=True)
         ],
         kind=Mask.Kind.VISIBLE.value,

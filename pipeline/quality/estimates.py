@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from pipeline.quality.tallies import DRAWING, RECENT, SEARCHING, VOTING, Bar, Pool, Rate, Tally
-
-__all__ = ["DRAWING", "SEARCHING", "VOTING", "Bar", "Judgement", "Pool", "Tally", "chance_easy", "judge"]
+from pipeline.quality.tallies import RECENT, Bar, Pool, Rate, Tally
 
 PRIOR_ANSWERS = 4
 AGREEMENT_PRIOR = 2

@@ -10,7 +10,8 @@ from annotation.errors import InputError
 from annotation.formats import BadRecord, ImageRecord, read_instances, read_salient, read_scenes
 from annotation.matching import match, match_images
 from annotation.models import Image
-from pipeline.gold import sources
+from pipeline.gold.files import add_instances, add_scenes
+from pipeline.gold.sources import add_trusted
 from pipeline.models import Gold, Project
 from pipeline.simulation.truth import Scene, TrueObject, scenes_from
 from pipeline.stages.gold import Trusted, TrustedObject
@@ -31,7 +32,7 @@ def _instances(project: Project, truth_file: Path, photos: Path, gold_share: flo
     truth = read_instances(truth_file)
     matches = match(project, truth, photos)
     gold = _set_aside(project, matches.images, gold_share)
-    sources.add_instances(project, truth, replace(matches, images=gold))
+    add_instances(project, truth, replace(matches, images=gold))
     return Stock(
         scenes_from(truth, matches), len(gold), len(matches.missing), truth.bad_records + matches.refused
     )
@@ -41,7 +42,7 @@ def _amodal(project: Project, truth_file: Path, photos: Path, gold_share: float)
     truth = read_scenes(truth_file)
     matches = match_images(project, [truth.images[id] for id in truth.scenes], photos)
     gold = _set_aside(project, matches.images, gold_share)
-    sources.add_scenes(project, {image: truth.scenes[id] for id, image in gold.items()})
+    add_scenes(project, {image: truth.scenes[id] for id, image in gold.items()})
     scenes = {
         image.id: Scene(image.name, image.width, image.height, regions=truth.scenes[id])
         for id, image in matches.images.items()
@@ -69,7 +70,7 @@ def _salient(project: Project, truth_folder: Path, photos: Path, gold_share: flo
         )
         for image in gold.values()
     }
-    sources.add_trusted(project, trusted, Gold.Source.FILE)
+    add_trusted(project, trusted, Gold.Source.FILE)
     scenes = {
         image.id: Scene(
             image.name,

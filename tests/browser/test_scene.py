@@ -14,7 +14,7 @@ from annotation.models import Mask, SharedEdge
 from annotation.scenes import Region
 from annotation.vocabulary import Term, add_vocabulary
 from pipeline import amodal
-from pipeline.gold.sources import add_scenes
+from pipeline.gold.files import add_scenes
 from pipeline.projects import configure, create_project
 from pipeline.tasks import catch_up
 from tests.browser.driver import Worker, check_accessible

@@ -9,6 +9,7 @@ from shapely import Polygon
 from annotation.images import add_images, sources_in
 from pipeline import projects
 from pipeline.gold import sources
+from pipeline.gold.files import add_file
 from pipeline.models import Assignment
 from pipeline.quality.standings import pause
 from pipeline.stages.mark import MarkAnswer
@@ -100,7 +101,7 @@ def test_each_stage_begins_with_practice_and_a_lesson(new_page, live_server, tmp
         ],
     }
     (tmp_path / "gold.json").write_text(json.dumps(coco))
-    assert sources.add_file(team.project, tmp_path / "gold.json").images == 1
+    assert add_file(team.project, tmp_path / "gold.json").images == 1
     add_images(team.project, sources_in([PHOTOS / "chelsea.png"]))
     ana, ben = team.worker("ana"), team.worker("ben")
 

@@ -9,7 +9,7 @@ from frontend.people import accounts, marketplace, passwords
 from pipeline import projects, releases, report
 from pipeline.background import jobs
 from pipeline.files import transfers
-from pipeline.gold.sources import add_file
+from pipeline.gold.files import add_file
 from pipeline.models import Project
 from pipeline.models.studies import CODED_ENDINGS, Ending
 from pipeline.oversight import appeals

@@ -5,7 +5,7 @@ from collections import Counter
 
 from PIL import Image as Picture
 
-from pipeline.gold.sources import add_file
+from pipeline.gold.files import add_file
 from pipeline.models import Gold
 from tests.pipeline.cast import HEIGHT, LEFT, MIDDLE, RIGHT, WIDTH, square
 
