@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -21,11 +22,15 @@ from pipeline.workflows import AMODAL
 
 EXAMPLES = 5
 
+# What is wrong, and the rows that it is wrong with.
+Checks = Iterator[tuple[str, QuerySet[Any]]]
+
 
 def audit(project: Project) -> list[str]:
     """One line per broken invariant, with a count and some ids. Empty when all is well."""
     with sql.one_moment():
-        broken = {what: list(rows.values_list("pk", flat=True)) for what, rows in _queries(project)}
+        checks = chain(_queue(project), _independence(project), _masks(project), _images(project))
+        broken = {what: list(rows.values_list("pk", flat=True)) for what, rows in checks}
         for what, id in _recomputed(project):
             broken.setdefault(what, []).append(id)
     return [
@@ -35,14 +40,8 @@ def audit(project: Project) -> list[str]:
     ] + pay.problems(project)
 
 
-def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
-    questions = project.questions.all()
-    counted = Answer.objects.filter(question__project=project, counted=True)
-    instances = Instance.objects.filter(pair__sheet__replica=project.replica)
-    # A lead's word needs no answer or vote behind it.
-    masks = Mask.objects.filter(instance__in=instances).exclude(RULED)
-    negatives = Negative.objects.filter(sheet__replica=project.replica)
-
+def _queue(project: Project) -> Checks:
+    questions, counted = project.questions.all(), _counted(project)
     live = Count(
         "assignments",
         filter=Q(assignments__state=Assignment.State.LEASED, assignments__purpose=Assignment.Purpose.WORK),
@@ -67,17 +66,10 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     )
     gold = Assignment.objects.filter(member__project=project).exclude(purpose=Assignment.Purpose.WORK)
     yield "Gold that a worker could be given again", gold.filter(blocks=None)
-    outlined = counted.filter(
-        question__sheet=OuterRef("instance__pair__sheet"),
-        question__stage="segment",
-        question__instance=OuterRef("instance"),
-        question__round=OuterRef("round"),
-        content__result__kind="outline",
-    )
-    yield (
-        "Masks that no counted answer drew",
-        masks.filter(~Exists(outlined)).exclude(status=Mask.Status.WITHDRAWN).exclude(round=0),
-    )
+
+
+def _independence(project: Project) -> Checks:
+    counted = _counted(project)
     again = counted.filter(
         member=OuterRef("member"),
         question__sheet=OuterRef("question__sheet"),
@@ -97,12 +89,25 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     )
     judging = counted.filter(question__stage__in=["review", "order"], question__author=F("member"))
     yield "Votes by workers on their own scenes", judging
-    scene_asked = Exists(
-        questions.filter(sheet=OuterRef("pk"), stage__in=AMODAL, state__in=Question.UNSETTLED)
-    )
-    yield "Scenes that are stored while still in question", project.sheets.filter(scene_asked, layered=True)
     yield "Votes by workers on their own masks", counted.filter(Exists(drew), question__stage="verify")
 
+
+def _masks(project: Project) -> Checks:
+    questions = project.questions.all()
+    instances = Instance.objects.filter(pair__sheet__replica=project.replica)
+    # A lead's word needs no answer or vote behind it.
+    masks = Mask.objects.filter(instance__in=instances).exclude(RULED)
+    outlined = _counted(project).filter(
+        question__sheet=OuterRef("instance__pair__sheet"),
+        question__stage="segment",
+        question__instance=OuterRef("instance"),
+        question__round=OuterRef("round"),
+        content__result__kind="outline",
+    )
+    yield (
+        "Masks that no counted answer drew",
+        masks.filter(~Exists(outlined)).exclude(status=Mask.Status.WITHDRAWN).exclude(round=0),
+    )
     said = project.acts.filter(instance=OuterRef("pk"))
     yield "Rulings that are not in the log", instances.filter(~Exists(said), ruled_through__isnull=False)
     accepted = Exists(Mask.objects.filter(instance=OuterRef("pk"), status=Mask.Status.ACCEPTED))
@@ -131,6 +136,15 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
             ~Exists(asked), status=Instance.Status.PENDING, pair__category__retired=False
         ).exclude(~Q(pair__sheet__drafted=""), pair__sheet__status=Sheet.Status.WAITING),
     )
+
+
+def _images(project: Project) -> Checks:
+    questions = project.questions.all()
+    scene_asked = Exists(
+        questions.filter(sheet=OuterRef("pk"), stage__in=AMODAL, state__in=Question.UNSETTLED)
+    )
+    yield "Scenes that are stored while still in question", project.sheets.filter(scene_asked, layered=True)
+    negatives = Negative.objects.filter(sheet__replica=project.replica)
     yield "Negatives for a category spotted in the image", negatives.filter(spotted_there())
     ruled_out = questions.filter(
         sheet=OuterRef("sheet"), category=OuterRef("category"), state=Question.State.SETTLED, outcome="absent"
@@ -145,6 +159,10 @@ def _queries(project: Project) -> Iterator[tuple[str, QuerySet[Any]]]:
     )
 
 
+def _counted(project: Project) -> QuerySet[Answer]:
+    return Answer.objects.filter(question__project=project, counted=True)
+
+
 def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
     for batch in in_batches(project.sheets.values_list("id", flat=True)):
         for stage in workflow_of(project):
@@ -152,9 +170,8 @@ def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
                 sheet__in=batch, stage=stage.name, state=Question.State.SETTLED
             )
             yield from _replay(project, stage, list(settled))
-        for work in load_work(
-            list(Pair.objects.filter(sheet__in=batch, exhaustive=True).values_list("id", flat=True))
-        ):
+        exhaustive = Pair.objects.filter(sheet__in=batch, exhaustive=True)
+        for work in load_work(list(exhaustive.values_list("id", flat=True))):
             recall = work.questions.get(("recall", work.recall_key))
             statuses = Counter(instance.status for instance in work.instances)
             lacking = statuses[Instance.Status.PENDING] + statuses[Instance.Status.FAILED]

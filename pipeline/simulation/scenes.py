@@ -10,7 +10,8 @@ from annotation.scenes import Region
 from pipeline.gold.flaws import GOOD_IOU, flawed, unsteady
 from pipeline.simulation import crowds
 from pipeline.simulation.truth import Scene
-from pipeline.stages.box import MOST_BOXES, BoxAnswer, as_box
+from pipeline.stages.box import MOST_BOXES, BoxAnswer
+from pipeline.stages.boxes import as_box
 from pipeline.stages.drafts import Note, SceneAnswer, SceneRegion
 from pipeline.stages.order import OrderAnswer, OrderView
 from pipeline.stages.review import ReviewAnswer, ReviewView

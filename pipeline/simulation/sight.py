@@ -6,7 +6,7 @@ import shapely
 
 from annotation import geometry
 from pipeline.simulation.truth import Scene, TrueObject
-from pipeline.stages.box import box_ious
+from pipeline.stages.boxes import box_ious
 from pipeline.stages.masks import ShownMask
 from pipeline.stages.messages import Point
 from pipeline.stages.segment import SegmentView

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta
-from numpy.typing import NDArray
 
 from annotation.errors import InputError
 from annotation.models import Instance, Mask, Pair, Sheet
@@ -16,13 +14,13 @@ from pipeline.models import Project, Question
 from pipeline.quality.tallies import SEARCHING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
+from pipeline.stages.boxes import SAME_BOX_IOU, agreed_boxes, as_box, box_ious
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.messages import Box, Message, Point, check_inside
 from pipeline.stages.pairs import advance
 from pipeline.stages.sightings import pairs_on
 
 SALIENT = Term("salient object", definition="Something that stands out and draws the eye at first glance.")
-SAME_BOX_IOU = 0.6
 MOST_BOXES = 300
 
 
@@ -112,37 +110,3 @@ class Boxing(Stage[BoxView, BoxAnswer]):
         """What stands out is partly taste, so half of the boxes on each side will do."""
         found = int((box_ious(solution.boxes, answer.boxes) >= 0.5).any(axis=1).sum())
         return 2 * found >= max(len(solution.boxes), len(answer.boxes))
-
-
-def as_box(values: Sequence[float]) -> Box:
-    x, y, width, height = (round(value, 2) for value in values)
-    return x, y, width, height
-
-
-def box_ious(a: Sequence[Sequence[float]], b: Sequence[Sequence[float]]) -> NDArray[np.float64]:
-    """With a row for each of the first boxes."""
-    first, second = np.reshape(a, (-1, 1, 4)), np.reshape(b, (1, -1, 4))
-    near = np.maximum(first[..., :2], second[..., :2])
-    far = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
-    shared = np.clip(far - near, 0, None).prod(axis=-1)
-    return np.asarray(shared / (first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared))
-
-
-def agreed_boxes(lists: Sequence[Sequence[Box]], needed: int) -> list[Box]:
-    """The mean box of each object that this many workers boxed alike. Each box speaks for one object."""
-    boxes = [box for each in lists for box in each]
-    workers = [worker for worker, each in enumerate(lists) for _ in each]
-    ious = box_ious(boxes, boxes)
-    used: set[int] = set()
-
-    def group(centre: int) -> list[int]:
-        """Each worker's unused box that is most like this one, if it is like enough."""
-        alike = sorted(np.flatnonzero(ious[centre] >= SAME_BOX_IOU).tolist(), key=ious[centre].__getitem__)
-        return list({workers[other]: other for other in alike if other not in used}.values())
-
-    agreed = []
-    for centre in sorted(range(len(boxes)), key=lambda each: -len(group(each))):
-        if centre not in used and len(members := group(centre)) >= needed:
-            used.update(members)
-            agreed.append(as_box(np.mean([boxes[each] for each in members], axis=0).tolist()))
-    return agreed

@@ -18,7 +18,7 @@ from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.messages import Message, Point, check_inside
 from pipeline.stages.pairs import advance
 from pipeline.stages.sightings import Sighting, follow_up, forget_points, note_sightings, pairs_on
-from pipeline.stages.voting import first_to
+from pipeline.stages.voting import first_to, outcome_of
 
 PER_IMAGE_IN_GOLD = 4
 
@@ -51,7 +51,7 @@ class RulingOut(Stage[NegativeView, NegativeAnswer]):
 
     def decide(self, votes: Sequence[Vote[NegativeAnswer]], rules: Rules) -> str | AskMore:
         verdict = first_to([not vote.answer.present for vote in votes], yes=rules.negative_votes, no=1)
-        return verdict if isinstance(verdict, AskMore) else "absent" if verdict else "present"
+        return outcome_of(verdict, yes="absent", no="present")
 
     def most_answers(self, rules: Rules) -> int:
         return rules.negative_votes

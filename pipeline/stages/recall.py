@@ -16,7 +16,7 @@ from pipeline.stages.masks import ShownMask, all_shown, masks_by_pair
 from pipeline.stages.messages import Message, Point, check_inside
 from pipeline.stages.pairs import advance
 from pipeline.stages.sightings import Sighting, follow_up, forget_points
-from pipeline.stages.voting import by_weight, first_to
+from pipeline.stages.voting import by_weight, first_to, outcome_of
 
 MOST_MISSING = 30
 
@@ -63,7 +63,7 @@ class Recalling(Stage[RecallView, RecallAnswer]):
         else:
             complete = [vote.answer.complete for vote in votes]
             verdict = first_to(complete, yes=rules.recall_agreeing, no=rules.recall_dissenting)
-        return verdict if isinstance(verdict, AskMore) else "exhaustive" if verdict else "not_exhaustive"
+        return outcome_of(verdict, yes="exhaustive", no="not_exhaustive")
 
     def most_answers(self, rules: Rules) -> int:
         return rules.recall_most if rules.weigh_votes else rules.recall_agreeing + rules.recall_dissenting - 1

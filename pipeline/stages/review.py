@@ -19,7 +19,7 @@ from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.masks import ShownMask, all_shown
 from pipeline.stages.messages import Message
 from pipeline.stages.scenes import advance_scenes
-from pipeline.stages.voting import first_to
+from pipeline.stages.voting import first_to, outcome_of
 
 PLAINLY_WRONG_IOU = 0.5
 
@@ -60,7 +60,7 @@ class Reviewing(Stage[ReviewView, ReviewAnswer]):
 
     def decide(self, votes: Sequence[Vote[ReviewAnswer]], rules: Rules) -> str | AskMore:
         verdict = first_to([vote.answer.accept for vote in votes], yes=rules.review_approvals, no=1)
-        return verdict if isinstance(verdict, AskMore) else "accepted" if verdict else "returned"
+        return outcome_of(verdict, yes="accepted", no="returned")
 
     def most_answers(self, rules: Rules) -> int:
         return rules.review_approvals

@@ -19,7 +19,7 @@ from pipeline.stages.gold import GoldItem, Key, Trusted, some
 from pipeline.stages.masks import ShownMask, accept, reopen_instances, shown
 from pipeline.stages.messages import Box, Message, Point
 from pipeline.stages.pairs import advance
-from pipeline.stages.voting import by_weight, first_to
+from pipeline.stages.voting import by_weight, first_to, outcome_of
 
 PER_IMAGE_IN_GOLD = 10
 WHY = {
@@ -84,7 +84,7 @@ class Verifying(Stage[VerifyView, VerifyAnswer]):
         else:
             approvals = [vote.answer.approve for vote in votes]
             verdict = first_to(approvals, yes=rules.verify_approvals, no=rules.verify_rejections)
-        return verdict if isinstance(verdict, AskMore) else "accepted" if verdict else "rejected"
+        return outcome_of(verdict, yes="accepted", no="rejected")
 
     def most_answers(self, rules: Rules) -> int:
         counted = rules.verify_approvals + rules.verify_rejections - 1

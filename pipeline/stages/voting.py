@@ -22,3 +22,9 @@ def by_weight(weights: Sequence[float], *, yes: float, no: float, most: int) -> 
     if total >= yes:
         return True
     return False if total <= no or len(weights) >= most else AskMore(1)
+
+
+def outcome_of(verdict: bool | AskMore, *, yes: str, no: str) -> str | AskMore:
+    if isinstance(verdict, AskMore):
+        return verdict
+    return yes if verdict else no

@@ -3,7 +3,8 @@ import pytest
 from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promote
 from pipeline.quality.revocation import revoke
-from pipeline.stages.box import BoxAnswer, agreed_boxes
+from pipeline.stages.box import BoxAnswer
+from pipeline.stages.boxes import agreed_boxes
 from pipeline.stages.messages import Point
 from pipeline.tasks import catch_up
 from tests.pipeline.cast import LEFT, RIGHT, Person, box
