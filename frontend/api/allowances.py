@@ -25,6 +25,13 @@ class Allowance:
                 raise Throttled(math.ceil(owed - 60), "That is too many requests.")
             self._whole_again_at[user] = now + owed
 
+    def refund(self, request: Request, amount: int) -> None:
+        with self._lock:
+            if (user := request.user.pk) in self._whole_again_at:
+                self._whole_again_at[user] -= 60 * amount / self.per_minute
+
 
 CROPPED_PIXELS = Allowance(600 * 10**6)
 MODEL_CLICKS = Allowance(600)
+# A request with a new answer earns a few back, so only polling and resending are ever held up.
+WORK_REQUESTS, EARNED_BY_ANSWERING = Allowance(1200), 5

@@ -1,6 +1,7 @@
 """A worker's side of the API: tasks, and the photos in them."""
 
 import gzip
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -12,6 +13,7 @@ from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from frontend.api.allowances import EARNED_BY_ANSWERING, WORK_REQUESTS
 from frontend.api.schema import struct_schema
 from pipeline.engine.exchange import exchange
 from pipeline.engine.idle import offers
@@ -28,6 +30,9 @@ class Conflict(APIException):
 
 
 class WorkView(APIView):
+    def check_throttles(self, request: Request) -> None:
+        WORK_REQUESTS.spend(request)
+
     @extend_schema(
         operation_id="work_offers",
         summary="What waits for me at each stage",
@@ -50,8 +55,9 @@ class WorkView(APIView):
     )
     def post(self, request: Request, project_id: int) -> HttpResponse:
         work = decoded(request, WorkRequest)
+        refund = partial(WORK_REQUESTS.refund, request, EARNED_BY_ANSWERING)
         try:
-            return _json(exchange(project_id, request.user.pk or 0, work), request)
+            return _json(exchange(project_id, request.user.pk or 0, work, refund), request)
         except Member.DoesNotExist as error:
             raise Http404 from error
         except UnknownAssignmentError as error:

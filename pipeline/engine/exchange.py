@@ -24,7 +24,9 @@ from pipeline.stages.base import AnyStage
 from pipeline.stages.messages import Message
 
 
-def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
+def exchange(
+    project_id: int, user_id: int, request: WorkRequest, on_new_answers: Callable[[], object] = lambda: None
+) -> WorkReply:
     """Raises Member.DoesNotExist for anyone who is not an active member of the project."""
     saved = [each.assignment for each in request.answers]
     with transaction.atomic():
@@ -32,7 +34,10 @@ def exchange(project_id: int, user_id: int, request: WorkRequest) -> WorkReply:
         if request.making_gold and member.role != Member.Role.LEAD:
             raise InputError("Only a lead can make gold.")
         desk = open_desk(member, request)
+        any_new = any(desk.assignments[id].state != Assignment.State.ANSWERED for id in saved)
         lessons = hand_in(desk, request)
+        if any_new:
+            on_new_answers()
         shift = None
         if member.in_study and request.want:
             desk.save()
