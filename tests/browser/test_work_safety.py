@@ -134,6 +134,48 @@ def test_an_answer_whose_reply_is_lost_is_sent_again_and_counts_once(new_page, l
     assert drawn(CUP)
 
 
+def test_an_answer_that_the_server_fails_on_is_kept_and_later_ones_go_past_it(solo):
+    ana = solo.worker("ana")
+    ana.page.clock.install()
+    ready_to_outline(ana, ON_SPOON)
+    first, statuses = ana.assignment, {ana.assignment: 500}
+
+    def refuse(route):
+        answers = (route.request.post_data_json or {}).get("answers")
+        status = answers and statuses.get(answers[0]["assignment"])
+        return route.fulfill(status=status) if status else route.fallback()
+
+    ana.page.route("**/api/**/work/", refuse)
+    ana.outline(CUP)
+    ana.press("Control+Enter")
+    second = ana.settled().assignment
+    ana.page.clock.run_for(4100)
+    ana.sees("The server could not save an answer")
+    check_accessible(ana.page)
+
+    statuses[second] = 429
+    ana.press("f")
+    ana.outline(SPOON)
+    ana.press("Control+Enter")
+    ana.sees("Your account is sending too much")
+    ana.sees("2 not saved yet")
+    del statuses[second]
+    ana.page.clock.fast_forward("00:20")
+    ana.sees("1 not saved yet")
+    assert drawn(SPOON)
+
+    ana.sees("The server ran into an error")
+    for _ in range(3):
+        ana.settled().page.evaluate("document.querySelector('.message button')?.click()")
+    expect(ana.main).to_have_attribute("data-state", "working")
+    assert Assignment.objects.get(id=first).state == "skipped"
+
+    del statuses[first]
+    ana.settled().page.clock.fast_forward("01:00")
+    expect(ana.page.locator(".saving")).to_contain_class("done")
+    assert drawn(SPOON, CUP)
+
+
 def test_two_tabs_share_one_drawing_and_closing_one_sends_its_answer(solo):
     ana = ready_to_outline(solo.worker("ana"), ON_SPOON)
     first = ana.assignment

@@ -47,7 +47,7 @@ function Saving({ session: { outbox, line } }: { session: Session }) {
   const unsent = outbox.assignments.length;
   const [look, words] = !unsent
     ? ["done", outbox.saved > 0 && `✓ ${outbox.saved} saved`]
-    : line.trouble
+    : line.trouble || outbox.stuck.length
       ? ["badge", `${unsent} not saved yet`]
       : ["hint", "Saving…"];
   return (

@@ -18,6 +18,8 @@ const IDLE_TITLES: Record<Idle["reason"], string> = {
 export const TROUBLES: Record<Trouble, [title: string, advice: string]> = {
   unreachable: ["The server is not answering", "Check your connection. This page keeps trying."],
   disk_full: ["The server's disk is full", "Tell the project's lead. This page keeps trying."],
+  too_fast: ["Your account is sending too much", "Close your other tabs. This page keeps trying."],
+  fault: ["The server ran into an error", "Tell the project's lead. This page keeps trying."],
   signed_out: ["You have been signed out", "Sign in again to go on."],
   no_access: ["You are no longer on this project", "Ask its lead if that is a mistake."],
   no_photo: ["The photo did not load", "This page keeps trying. If it never loads, flag the task."],
@@ -54,14 +56,15 @@ export const Remedy = ({ session, trouble, look }: RemedyProps) =>
       Sign in
     </Action>
   ) : (
-    <Action look={look} onPress={() => session.line.call()}>
+    <Action look={look} onPress={() => session.tryAgain()}>
       Try again now
     </Action>
   );
 
 /** A participant leaves for their completion code, but not before every answer is saved. */
 function Finish({ session, home }: Omit<Props, "offers">) {
-  const isSaved = session.outbox.assignments.length === 0;
+  const { assignments, stuck } = session.outbox;
+  const isSaved = assignments.length === 0;
   useEffect(() => {
     if (isSaved) location.replace(`${home}finish/`);
   }, [isSaved, home]);
@@ -69,6 +72,11 @@ function Finish({ session, home }: Omit<Props, "offers">) {
     <div class="message" role="status">
       <div class="spinner" />
       <h1>{isSaved ? IDLE_TITLES.ended : "Saving your last answers…"}</h1>
+      {!isSaved && stuck.length === assignments.length && (
+        <a class="button" href={`${home}finish/`}>
+          Finish without them
+        </a>
+      )}
     </div>
   );
 }

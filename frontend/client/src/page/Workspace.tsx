@@ -38,6 +38,7 @@ function TaskScreen({ session, task, picture }: Props & Extract<State, { is: "wo
 function Notices({ session }: Props) {
   const { state, task, outbox, drafts } = session;
   const trouble = state.is !== "failed" && session.line.trouble;
+  const stuck = state.is !== "failed" && !trouble && outbox.stuck.length;
   const isFull = drafts.values.overflow.size + outbox.parcels.overflow.size > 0;
   return (
     <>
@@ -48,6 +49,14 @@ function Notices({ session }: Props) {
             can be sent.
           </p>
           <Remedy session={session} trouble={trouble} />
+        </div>
+      )}
+      {!!stuck && (
+        <div class="notice trouble" role="alert">
+          <p>
+            <b>The server could not save {stuck === 1 ? "an answer" : `${stuck} answers`}.</b> You
+            can go on: this browser keeps trying. If this lasts, tell the project’s lead.
+          </p>
         </div>
       )}
       {isFull && (

@@ -112,6 +112,11 @@ export class Session {
     this.last = undefined;
   }
 
+  tryAgain() {
+    this.outbox.endPauses();
+    void this.line.call();
+  }
+
   /** Leave the lesson or the task on screen for whatever is next. */
   goOn() {
     if (!this.openNext()) this.wait();
@@ -248,6 +253,8 @@ export class Session {
       // The server counts what it has not heard of yet as still held.
       want: Math.min(wanted + unsent, MOST_TASKS),
       renew: idsOf(shown),
+      // A task in hand keeps the worker at its stage, and keeps new images from starting.
+      give_back: delivery ? [] : outbox.hopeless.slice(0, MOST_TASKS),
       gallery: hand.inGalleries,
       stage: this.stage,
       making_gold: this.makingGold,
@@ -265,12 +272,14 @@ export class Session {
     if (hand.isForGallery(this.typical) && wanted < GALLERY_SIZE) return void this.line.call();
     if (this.openNext()) return;
     if (reply.idle) this.state = { is: "idle", idle: reply.idle };
+    else if (outbox.stuck.length) this.state = { is: "failed", trouble: "fault" };
     this.line.callIn(!reply.idle || reply.idle.reason === "wait" ? POLL_MS.wait : POLL_MS.other);
   }
 
   private teach(reply?: WorkReply) {
-    const { attempt } = this;
-    if (!attempt || this.outbox.assignments.includes(attempt.task.assignment)) return;
+    const { attempt, outbox } = this;
+    const onTheWay = outbox.assignments.filter((each) => !outbox.stuck.includes(each));
+    if (!attempt || onTheWay.includes(attempt.task.assignment)) return;
     const lesson = reply?.lessons.find((each) => each.assignment === attempt.task.assignment);
     if (lesson) this.state = { is: "lesson", lesson, attempt };
     this.attempt = undefined;
