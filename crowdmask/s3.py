@@ -14,6 +14,8 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 MOST_IN_MEMORY = 16 * 2**20
+# The reply to a HEAD request has no body, so its code is the status.
+MISSING = ("NoSuchKey", "404")
 
 
 @contextmanager
@@ -21,7 +23,7 @@ def _as_os_errors() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        if isinstance(error, ClientError) and error.response["Error"].get("Code") == "NoSuchKey":
+        if isinstance(error, ClientError) and error.response["Error"].get("Code") in MISSING:
             raise FileNotFoundError(errno.ENOENT, "The bucket has no such file") from error
         raise ConnectionError(errno.EIO, f"The S3 storage could not be used: {error}") from error
 
@@ -46,5 +48,6 @@ class Bucket(S3Storage):  # type: ignore[misc]
     _save = _as_os_errors()(S3Storage._save)
     delete = _as_os_errors()(S3Storage.delete)
     exists = _as_os_errors()(S3Storage.exists)
+    get_modified_time = _as_os_errors()(S3Storage.get_modified_time)
     listdir = _as_os_errors()(S3Storage.listdir)
     size = _as_os_errors()(S3Storage.size)

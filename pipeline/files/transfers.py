@@ -24,6 +24,7 @@ from annotation.sources import clean_name
 from pipeline.background.jobs import RETRY_AFTER, handles, schedule
 from pipeline.background.reporting import reporter
 from pipeline.background.scratch import deleted_on_error, scratch_folder
+from pipeline.files.orphans import UPLOADS, delete_orphans
 from pipeline.importing.adding import add_annotations
 from pipeline.importing.uses import Use
 from pipeline.models import Job, Project
@@ -66,7 +67,7 @@ def received(project: Project, hashes: Collection[str]) -> dict[str, Job | None]
 
 def stored(files: Iterable[tuple[str, IO[bytes]]]) -> list[dict[str, str]]:
     """Put named files in storage, to be a job's `files`. The clean-up deletes them once it has ended."""
-    places = {f"uploads/{uuid.uuid4()}": each for each in files}
+    places = {f"{UPLOADS}/{uuid.uuid4()}": each for each in files}
     with deleted_on_error(*places):
         return [
             {"name": clean_name(name), "file": default_storage.save(place, File(file))}
@@ -243,4 +244,7 @@ def _clean_up(cleaning: Job) -> dict[str, Any]:
         if job.state in ENDED:
             default_storage.delete(archive_name(job))
             job.delete()
+    # Not after each batch of a long upload, whose waiting files would be listed every time.
+    if not holding.exclude(state__in=ENDED).exists():
+        delete_orphans()
     return {}

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 
 import pytest
@@ -15,6 +16,7 @@ from pipeline import releases
 from pipeline.background import jobs
 from pipeline.files import transfers
 from pipeline.models import Job
+from pipeline.projects import create_project
 from pipeline.releases import scoring
 from tests.frontend.samples import zipped
 from tests.pipeline.cast import LEFT, Cast, Point
@@ -68,6 +70,16 @@ def test_an_upload_outlives_a_killed_run_and_goes_when_its_job_gives_up(monkeypa
     Job.objects.update(run_after=timezone.now())
     jobs.run_due()
     assert not default_storage.exists(place) and not project.jobs.filter(kind=transfers.CLEAN_UP)
+
+
+def test_the_clean_up_deletes_old_uploads_that_no_job_holds():
+    project, other = Cast(scenes=()).project, create_project("other")
+    waiting = transfers.start_upload(other, [("a.png", io.BytesIO(b"photo"))]).arguments["files"]
+    places = [each["file"] for each in waiting + transfers.stored([("a.png", io.BytesIO(b"photo"))] * 2)]
+    for place in places[:2]:
+        os.utime(default_storage.path(place), (0, 0))
+    jobs.run(jobs.schedule(project, transfers.CLEAN_UP).pk)
+    assert [default_storage.exists(place) for place in places] == [True, False, True]
 
 
 def test_the_formats_of_a_release_agree_on_ids_and_an_empty_one_is_refused():
