@@ -132,7 +132,8 @@ def in_zip(path: Path, wanted: Wanted) -> list[Source]:
     entries = archive.infolist()
     if len(entries) > MAX_ZIP_ENTRIES:
         raise InputError(f"It has more than the limit of {MAX_ZIP_ENTRIES:,} entries.")
-    entries = [entry for entry in entries if not entry.is_dir() and wanted(entry.filename)]
+    # Windows PowerShell ends a folder's name with a backslash.
+    entries = [each for each in entries if not each.filename.endswith(("/", "\\")) and wanted(each.filename)]
     if sum(entry.file_size for entry in entries) > max(
         MAX_INFLATION * path.stat().st_size, INFLATION_ALLOWANCE
     ):

@@ -94,7 +94,7 @@ def check(path: Path, on_progress: Progress) -> Header:
     """Read all of a backup, and refuse it if any of it is amiss."""
     with path.open("rb") as file:
         if file.read(len(HEADER)) != HEADER.encode():
-            raise InputError(f"{path} is not a Crowdmask backup.")
+            raise InputError(f"{path} is not a Crowdmask backup. If it is a compressed one, unpack it first.")
         file.seek(0)
         size, digest = os.fstat(file.fileno()).st_size, hashlib.sha256()
         for chunk in _chunks(file, size - SEAL_SIZE):

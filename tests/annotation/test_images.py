@@ -151,6 +151,7 @@ def test_a_mac_s_zip_gives_its_photos_and_no_path_escapes(dataset, tmp_path):
         "t/XYZ.png": plain(1),
         "__MACOSX/t/._XYZ.png": b"?",
         "t/.DS_Store": b"?",
+        "from windows\\": b"",
         "../../out.png": plain(2),
     }
     path = zipped(tmp_path / "trip.ZIP", files)

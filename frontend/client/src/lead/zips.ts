@@ -19,7 +19,10 @@ async function entriesOf(zip: Named): Promise<Named[]> {
   // The security policy allows no workers made from text.
   const options = { useWebWorkers: false, checkSignature: true };
   const all = await new ZipReader(new BlobReader(await zip.open()), options).getEntries();
-  const entries = all.filter((entry) => !entry.directory);
+  const entries = all
+    .filter((entry) => !entry.directory)
+    // Windows PowerShell ends a folder's name with a backslash.
+    .filter((entry) => !entry.filename.endsWith("\\"));
   const bytes = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   const plain = entries.every(
     (entry) =>
