@@ -12,7 +12,7 @@ from pipeline.engine.settling import post, refresh_sheets
 from pipeline.models import Project, Question
 from pipeline.pay import require_budget
 from pipeline.stages import STAGES
-from pipeline.stages.drafts import MOST_REGIONS
+from pipeline.stages.drawn import MOST_REGIONS
 from pipeline.stages.scenes import advance_scenes, load_scenes
 
 # A scene that was asked for, and withdrawn because its image lost every mask.

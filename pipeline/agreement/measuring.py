@@ -19,7 +19,7 @@ from pipeline.background import jobs
 from pipeline.engine.blinding import parts_played
 from pipeline.models import Job, Project, Question
 from pipeline.models.repeats import Exposure, Run
-from pipeline.stages.drafts import drawn_scenes
+from pipeline.stages.drawn import drawn_scenes
 from pipeline.stages.sightings import current_categories
 
 AGREEMENT = "agreement"

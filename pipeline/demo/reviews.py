@@ -2,7 +2,7 @@
 
 from annotation import geometry
 from pipeline.simulation.truth import Scene
-from pipeline.stages.drafts import Note
+from pipeline.stages.drawn import Note
 from pipeline.stages.review import ReviewAnswer, ReviewView
 
 RECOGNISABLE_IOU = 0.6

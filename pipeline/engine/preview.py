@@ -14,7 +14,7 @@ from pipeline.engine.starting import is_ready
 from pipeline.models import Project, Question
 from pipeline.stages import STAGES
 from pipeline.stages.box import BoxView
-from pipeline.stages.drafts import SceneRegion
+from pipeline.stages.drawn import SceneRegion
 from pipeline.stages.look import LookView, NamedMask
 from pipeline.stages.mark import MarkView
 from pipeline.stages.masks import shown

@@ -27,7 +27,7 @@ from pipeline.importing.storing import Taken, store, store_drafts
 from pipeline.importing.uses import Use
 from pipeline.models import Project, Question
 from pipeline.models.drafts import SceneFromFile
-from pipeline.stages.drafts import SceneRegion, check_scene
+from pipeline.stages.drawn import SceneRegion, check_scene
 
 # A batch is one transaction, which workers may have to wait for. Regions are rasterised inside it.
 BATCH_IMAGES, BATCH_OBJECTS, BATCH_REGIONS = 500, 4000, 100

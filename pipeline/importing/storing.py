@@ -13,7 +13,7 @@ from pipeline.database import sql
 from pipeline.database.bulk import insert
 from pipeline.models import Project
 from pipeline.models.drafts import SceneFromFile
-from pipeline.stages.drafts import from_file
+from pipeline.stages.drawn import from_file
 
 Point = tuple[float, float]
 # Sheets, some of them unsaved, and what the file says of each.

@@ -11,7 +11,7 @@ from pipeline.engine.locking import lock_sheets
 from pipeline.models import Project, Question
 from pipeline.oversight import scenes
 from pipeline.oversight.log import log
-from pipeline.stages.drafts import drawn_scenes
+from pipeline.stages.drawn import drawn_scenes
 from pipeline.stages.scenes import judge, load_scenes
 
 DECISIONS = {"accept": "accepted_scene", "requeue": "requeued_scene", "dismiss": "dismissed_scene"}

@@ -12,7 +12,7 @@ from pipeline.simulation import crowds
 from pipeline.simulation.truth import Scene
 from pipeline.stages.box import MOST_BOXES, BoxAnswer
 from pipeline.stages.boxes import as_box
-from pipeline.stages.drafts import Note, SceneAnswer, SceneRegion
+from pipeline.stages.drawn import Note, SceneAnswer, SceneRegion
 from pipeline.stages.order import OrderAnswer, OrderView
 from pipeline.stages.review import ReviewAnswer, ReviewView
 from pipeline.stages.scene import SceneView

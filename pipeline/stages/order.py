@@ -13,7 +13,7 @@ from annotation.scenes import overlaps
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import SceneRegion, drawn_scenes
+from pipeline.stages.drawn import SceneRegion, drawn_scenes
 from pipeline.stages.gold import FAIR_AREA, GoldItem, Key, Trusted, some
 from pipeline.stages.messages import Message
 from pipeline.stages.scenes import advance_scenes

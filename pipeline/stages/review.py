@@ -14,7 +14,7 @@ from pipeline.gold.flaws import flawed
 from pipeline.models import Project, Question
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import Note, SceneRegion, drawn_scenes, visible_masks
+from pipeline.stages.drawn import Note, SceneRegion, drawn_scenes, visible_masks
 from pipeline.stages.gold import GoldItem, Key, Trusted
 from pipeline.stages.masks import ShownMask, all_shown
 from pipeline.stages.messages import Message

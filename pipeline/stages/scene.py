@@ -14,7 +14,7 @@ from pipeline.models import Project, Question
 from pipeline.quality.tallies import DRAWING
 from pipeline.rules import Rules
 from pipeline.stages.base import AskMore, Decision, Stage, Vote
-from pipeline.stages.drafts import (
+from pipeline.stages.drawn import (
     DrawnScene,
     Note,
     SceneAnswer,

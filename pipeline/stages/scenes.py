@@ -16,7 +16,7 @@ from annotation.scenes import Region, overlaps
 from pipeline.models import Project, Question
 from pipeline.models.repeats import REPEAT
 from pipeline.rules import Rules
-from pipeline.stages.drafts import DrawnScene, Note, drawn_scenes, visible_masks
+from pipeline.stages.drawn import DrawnScene, Note, drawn_scenes, visible_masks
 from pipeline.stages.masks import label_of
 from pipeline.stages.pairs import differences
 from pipeline.workflows import AMODAL

@@ -15,7 +15,7 @@ from pipeline.quality.routes import pause_reason
 from pipeline.quality.tallies import Tally
 from pipeline.rules import RULE_SETS
 from pipeline.stages import STAGES
-from pipeline.stages.drafts import Note, SceneAnswer
+from pipeline.stages.drawn import Note, SceneAnswer
 from pipeline.stages.messages import Point
 from pipeline.stages.review import ReviewAnswer
 from pipeline.tasks import catch_up

@@ -17,7 +17,7 @@ from pipeline.oversight import precision
 from pipeline.projects import configure, join
 from pipeline.quality.revocation import revoke
 from pipeline.quality.standings import pause
-from pipeline.stages.drafts import Note
+from pipeline.stages.drawn import Note
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.verify import VerifyAnswer
 from pipeline.tasks import catch_up

@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 from pipeline.models import Member
 from pipeline.oversight import acts, appeals, history, precision, previews, queue
 from pipeline.quality import standings
-from pipeline.stages.drafts import Note, SceneAnswer
+from pipeline.stages.drawn import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer
 from pipeline.tasks import catch_up
 from tests.frontend.samples import script_of

@@ -19,7 +19,7 @@ from pipeline.models import Assignment, Gold, Member
 from pipeline.projects import configure, create_project, join
 from pipeline.stages import STAGES
 from pipeline.stages.box import BoxAnswer
-from pipeline.stages.drafts import SceneAnswer, SceneRegion
+from pipeline.stages.drawn import SceneAnswer, SceneRegion
 from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Point, Spot

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from pipeline.oversight import acts
 from pipeline.stages.box import BoxAnswer
-from pipeline.stages.drafts import Note, SceneAnswer
+from pipeline.stages.drawn import Note, SceneAnswer
 from pipeline.stages.look import LookAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.messages import Spot

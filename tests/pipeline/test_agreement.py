@@ -21,7 +21,7 @@ from pipeline.models import Rate
 from pipeline.pay.ledger import post_answers
 from pipeline.quality.revocation import revoke
 from pipeline.report.making import make
-from pipeline.stages.drafts import SceneAnswer
+from pipeline.stages.drawn import SceneAnswer
 from pipeline.stages.mark import MarkAnswer
 from pipeline.stages.recall import RecallAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory

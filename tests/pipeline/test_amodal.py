@@ -8,7 +8,7 @@ from pipeline.agreement import agreement, repeat
 from pipeline.dashboard.progress import progress
 from pipeline.gold.sources import promote
 from pipeline.quality.revocation import revoke
-from pipeline.stages.drafts import Note, SceneAnswer, SceneRegion
+from pipeline.stages.drawn import Note, SceneAnswer, SceneRegion
 from pipeline.stages.messages import Point
 from pipeline.stages.order import OrderAnswer
 from pipeline.stages.review import ReviewAnswer

@@ -10,7 +10,7 @@ from pipeline.importing.adding import add_annotations
 from pipeline.importing.uses import Use
 from pipeline.quality.revocation import revoke
 from pipeline.rules import RULE_SETS
-from pipeline.stages.drafts import Note, SceneAnswer
+from pipeline.stages.drawn import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer
 from pipeline.stages.segment import SegmentAnswer, WrongCategory
 from pipeline.tasks import catch_up
