@@ -1,4 +1,11 @@
-import { distance, squareAround, type Box, type Point, type Size } from "../geometry/plane";
+import {
+  distance,
+  squareAround,
+  wholeBox,
+  type Box,
+  type Point,
+  type Size,
+} from "../geometry/plane";
 
 const NEIGHBOURS_CONSULTED = 5;
 /** The mark may be at one end of the object, and the object larger than its neighbours. */
@@ -20,6 +27,6 @@ export function openingView(marked: Point, boxes: number[][], photo: Size): Box 
     .map(({ side }) => side * SIDE_IN_NEIGHBOURS);
   const least = Math.max(photo.width, photo.height) * LEAST_SHARE_OF_PHOTO;
   // One neighbour alone is too often a distant or half-hidden one.
-  if (sides.length < 2) return { x: 0, y: 0, width: photo.width, height: photo.height };
+  if (sides.length < 2) return wholeBox(photo);
   return squareAround(marked, Math.max(least, ...sides));
 }

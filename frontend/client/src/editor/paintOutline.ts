@@ -1,7 +1,7 @@
 import type { Verdict } from "../geometry/check";
 import type { Part, Point } from "../geometry/plane";
 import { toScreen } from "../viewer/camera";
-import { COLOURS, cross, dot, halo, layers, pathThrough, shape } from "../viewer/paint";
+import { COLOURS, cross, dot, halo, layers, pathAround, pathThrough, shape } from "../viewer/paint";
 import type { Painter } from "../viewer/viewer";
 import { stretchUnder, type Outline, type Setting } from "./outline";
 import { clickedOn, closesAt, handleAt, landing, type PenGesture } from "./pen";
@@ -19,12 +19,8 @@ function spaced(points: Point[], gap: number): Point[] {
   });
 }
 
-function pathOf(parts: Part[], scale: number): Path2D {
-  const path = new Path2D();
-  for (const ring of parts.flat())
-    path.addPath(pathThrough(spaced(ring, LINE_DETAIL / scale), true));
-  return path;
-}
+const pathOf = (parts: Part[], scale: number) =>
+  pathAround(parts.flat().map((ring) => spaced(ring, LINE_DETAIL / scale)));
 
 const handles =
   (points: Point[], colour: string): Painter =>

@@ -1,10 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Slot } from "../session/storage";
 import { Action } from "../ui/Action";
-import { useKeys } from "../ui/keys";
-import type { Input } from "../viewer/viewer";
 import { begin, commit, redo, undo } from "./history";
-import type { Gesture, Tool } from "./tool";
 
 /** A screen's whole state: plain data with undo, kept in the browser until its answer is saved. */
 export function useDraft<Draft>(slot: Slot<unknown>, initial: Draft) {
@@ -43,27 +40,4 @@ export function UndoButtons(actions: { undo?: () => void; redo?: () => void }) {
       </Action>
     </>
   );
-}
-
-/** Run a tool on a value from the draft. Esc rolls back the gesture, or else calls `onEscape`. */
-export function useTool<Value, G extends Gesture<Value>>(
-  tool: Tool<Value, G>,
-  value: Value,
-  onCommit: (value: Value) => void,
-  onEscape?: () => void,
-) {
-  const [active, setActive] = useState<{ gesture?: G; startedOn: Value }>();
-  // An undo in mid-gesture changes the value under it, which ends the gesture.
-  const gesture = active?.startedOn === value ? active.gesture : undefined;
-  const latest = useRef(gesture);
-  latest.current = gesture;
-
-  function onInput(input: Input) {
-    const step = tool(value, latest.current, input);
-    if (step.gesture !== latest.current) setActive({ gesture: step.gesture, startedOn: value });
-    latest.current = step.gesture;
-    if (step.commit && step.commit !== value) onCommit(step.commit);
-  }
-  useKeys(["Escape"], gesture ? () => onInput({ kind: "cancel" }) : onEscape);
-  return { shown: gesture?.preview ?? value, gesture, onInput };
 }

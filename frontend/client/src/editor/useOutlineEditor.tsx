@@ -9,7 +9,7 @@ import { canFinish, finished, type Outline, type Setting } from "./outline";
 import { paintOutline } from "./paintOutline";
 import { pen, removedAt } from "./pen";
 import { Tools, type Aids } from "./Tools";
-import { useTool } from "./useDraft";
+import { useTool } from "./useTool";
 
 type Options = Limits & {
   /** Flat rings to snap to. They are indexed again whenever this is another array. */

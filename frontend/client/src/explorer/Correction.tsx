@@ -11,6 +11,7 @@ import { call, messageOf } from "../lead/api";
 import { aroundBox, Panel } from "../screens/screen";
 import { Shelf } from "../session/storage";
 import { Action } from "../ui/Action";
+import { Warning } from "../ui/Warning";
 import { COLOURS, layers, mask, target } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import { loadPicture, type Picture } from "../viewer/picture";
@@ -71,11 +72,7 @@ function Correction({ subject, picture }: { subject: Subject; picture: Picture }
   const warning = editor.warning ?? failure;
   const answer = (
     <>
-      {warning && (
-        <p class="warning" role="alert">
-          {warning}
-        </p>
-      )}
+      {warning && <Warning>{warning}</Warning>}
       <input
         type="text"
         aria-label="Why"

@@ -2,7 +2,15 @@
 
 import Flatbush from "flatbush";
 import { clippedTo, repaired } from "./clip";
-import { boundsOf, edgesOf, isWithin, type Part, type Point, type Size } from "./plane";
+import {
+  boundsOf,
+  crossingsAt,
+  edgesOf,
+  isWithin,
+  type Part,
+  type Point,
+  type Size,
+} from "./plane";
 import { areaOf, lengthOf } from "./rings";
 
 export const MAX_VERTICES = 20_000;
@@ -66,10 +74,7 @@ function coversAPixel(parts: Part[]): boolean {
   const edges = rings.flatMap(edgesOf);
   const { y: top, height } = boundsOf(rings.flat());
   for (let y = Math.floor(top) + 0.5; y < top + height; y++) {
-    const columns = edges
-      .filter(([from, to]) => from[1] > y !== to[1] > y)
-      .map(([[ax, ay], [bx, by]]) => Math.round(ax + ((y - ay) / (by - ay)) * (bx - ax)))
-      .toSorted((a, b) => a - b);
+    const columns = crossingsAt(edges, y).map(Math.round);
     if (columns.some((column, index) => index % 2 && column > columns[index - 1]!)) return true;
   }
   return false;

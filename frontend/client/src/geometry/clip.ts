@@ -7,7 +7,7 @@ import {
   PolyTree64,
   type PolyPath64,
 } from "clipper2-ts";
-import { boxRing, type Part, type Ring, type Size } from "./plane";
+import { boxRing, wholeBox, type Part, type Ring, type Size } from "./plane";
 
 /** Clipper is exact because it works in integers: here, hundredths of a pixel. */
 const GRID = 100;
@@ -54,8 +54,6 @@ export const without = (parts: Part[], others: Part[]) =>
 export const within = (parts: Part[], others: Part[]) =>
   combined(ClipType.Intersection, parts.flat(), others.flat());
 
-export const wholeOf = ({ width, height }: Size): Part[] => [
-  [boxRing({ x: 0, y: 0, width, height })],
-];
+export const wholeOf = (photo: Size): Part[] => [[boxRing(wholeBox(photo))]];
 
 export const clippedTo = (parts: Part[], photo: Size) => within(parts, wholeOf(photo));

@@ -39,15 +39,18 @@ export function nearest<T extends { at: Point }>(candidates: T[], point: Point, 
   return best;
 }
 
+/** The x of each place where the edges cross a level line, from left to right. */
+export const crossingsAt = (edges: [Point, Point][], y: number) =>
+  edges
+    .filter(([from, to]) => from[1] > y !== to[1] > y)
+    .map(([[ax, ay], [bx, by]]) => ax + ((y - ay) / (by - ay)) * (bx - ax))
+    .toSorted((a, b) => a - b);
+
 /** By the even-odd rule, so holes count as outside whether they are bridged or separate rings. */
-export function contains(rings: Ring[], [x, y]: Point): boolean {
-  const crossings = rings
-    .flatMap(edgesOf)
-    .filter(
-      ([[ax, ay], [bx, by]]) => ay > y !== by > y && x < ax + ((y - ay) / (by - ay)) * (bx - ax),
-    );
-  return crossings.length % 2 === 1;
-}
+export const contains = (rings: Ring[], [x, y]: Point) =>
+  crossingsAt(rings.flatMap(edgesOf), y).filter((crossing) => x < crossing).length % 2 === 1;
+
+export const wholeBox = ({ width, height }: Size): Box => ({ x: 0, y: 0, width, height });
 
 export function boundsOf(points: Point[]): Box {
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];

@@ -1,5 +1,5 @@
 import type { Part } from "../geometry/plane";
-import { caption, layers, pathThrough, shape } from "../viewer/paint";
+import { caption, layers, pathAround, shape } from "../viewer/paint";
 import type { Painter } from "../viewer/viewer";
 import { middleOf, type Layer, type Region } from "./regions";
 
@@ -20,11 +20,7 @@ const HATCH_SIDE = 9;
 export const colourOf = ({ key }: Region) => PALETTE[key % PALETTE.length]!;
 export const titleOf = ({ name }: Region) => name.trim() || "unnamed";
 
-function pathOf(parts: Part[]): Path2D {
-  const path = new Path2D();
-  for (const ring of parts.flat()) path.addPath(pathThrough(ring, true));
-  return path;
-}
+const pathOf = (parts: Part[]) => pathAround(parts.flat());
 
 function stripes(colour: string, ground: string): OffscreenCanvas {
   const tile = new OffscreenCanvas(HATCH_SIDE, HATCH_SIDE);

@@ -2,7 +2,7 @@
 
 import type { Assistance } from "../api/types";
 import { clippedTo, repaired, wholeOf, within, without } from "../geometry/clip";
-import { boundsOf, contains, distance, edgesOf } from "../geometry/plane";
+import { boundsOf, contains, crossingsAt, distance, edgesOf } from "../geometry/plane";
 import type { Part, Point, Size } from "../geometry/plane";
 import { areaOf, edgeNear } from "../geometry/rings";
 
@@ -66,10 +66,7 @@ export function middleOf(parts: Part[]): Point | undefined {
   let best: { at: Point; room: number } | undefined;
   for (let row = 1; row <= LABEL_ROWS; row++) {
     const y = top + (height * row) / (LABEL_ROWS + 1);
-    const crossings = edges
-      .filter(([from, to]) => from[1] > y !== to[1] > y)
-      .map(([[ax, ay], [bx, by]]) => ax + ((y - ay) / (by - ay)) * (bx - ax))
-      .toSorted((a, b) => a - b);
+    const crossings = crossingsAt(edges, y);
     for (let index = 1; index < crossings.length; index += 2) {
       const at: Point = [(crossings[index - 1]! + crossings[index]!) / 2, y];
       const room = distance(at, edgeNear(rings, at, Infinity)!.at);

@@ -1,10 +1,12 @@
 import { useRef } from "preact/hooks";
 import { boxAt, boxing, gripAt } from "../editor/boxes";
-import { UndoButtons, useDraft, useTool } from "../editor/useDraft";
+import { UndoButtons, useDraft } from "../editor/useDraft";
+import { useTool } from "../editor/useTool";
 import { boxFor } from "../geometry/coco";
 import { boxRing, type Box } from "../geometry/plane";
 import { Action } from "../ui/Action";
 import { useKeys } from "../ui/keys";
+import { Warning } from "../ui/Warning";
 import { COLOURS, dot, layers, pathThrough, pin, shape, withHoles } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Painter, Pointer } from "../viewer/viewer";
@@ -55,11 +57,7 @@ export function BoxScreen({ picture, slot, submit }: ScreenProps<"box">) {
 
   const answer = (
     <>
-      {boxes.length > MOST_BOXES && (
-        <p class="warning" role="alert">
-          Keep the {MOST_BOXES} that stand out most.
-        </p>
-      )}
+      {boxes.length > MOST_BOXES && <Warning>Keep the {MOST_BOXES} that stand out most.</Warning>}
       <Action
         keys={["N"]}
         disabled={boxes.length > 0}

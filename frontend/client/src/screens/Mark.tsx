@@ -1,5 +1,6 @@
 import { pins } from "../editor/pins";
-import { UndoButtons, useDraft, useTool } from "../editor/useDraft";
+import { UndoButtons, useDraft } from "../editor/useDraft";
+import { useTool } from "../editor/useTool";
 import { pointFor, pointFrom } from "../geometry/coco";
 import type { Point } from "../geometry/plane";
 import { Action } from "../ui/Action";

@@ -1,5 +1,6 @@
 import { isAmong, review, type Review } from "../editor/review";
-import { UndoButtons, useDraft, useTool } from "../editor/useDraft";
+import { UndoButtons, useDraft } from "../editor/useDraft";
+import { useTool } from "../editor/useTool";
 import { pointFor, pointFrom } from "../geometry/coco";
 import { Action } from "../ui/Action";
 import { COLOURS, cross, layers, pin, square, target } from "../viewer/paint";

@@ -14,6 +14,7 @@ import { SCENE_MARGIN, useLayers } from "../scene/useLayers";
 import { useScene } from "../scene/useScene";
 import { notesOn, regionFor, regionsFrom } from "../scene/wire";
 import { Action } from "../ui/Action";
+import { Warning } from "../ui/Warning";
 import { layers } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
@@ -84,11 +85,7 @@ export function SceneScreen({ task, view, picture, slot, api, submit }: ScreenPr
   const answer = (
     <>
       {assist?.panel}
-      {warning && (
-        <p class="warning" role="alert">
-          {warning}
-        </p>
-      )}
+      {warning && <Warning>{warning}</Warning>}
       {looking.controls}
       <Action look="primary" keys={["Ctrl+Enter"]} disabled={!regions.length} onPress={send}>
         Submit scene

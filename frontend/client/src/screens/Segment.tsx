@@ -9,6 +9,7 @@ import { useOutlineEditor } from "../editor/useOutlineEditor";
 import { boxFrom, flatParts, partsFrom, pointFrom } from "../geometry/coco";
 import { contains } from "../geometry/plane";
 import { Action } from "../ui/Action";
+import { Warning } from "../ui/Warning";
 import { COLOURS, layers, pin } from "../viewer/paint";
 import { Photo } from "../viewer/Photo";
 import type { Input } from "../viewer/viewer";
@@ -174,11 +175,7 @@ export function SegmentScreen({ task, view, picture, slot, api, submit }: Screen
   const answer = (
     <>
       {assist?.panel}
-      {warning && !objection && (
-        <p class="warning" role="alert">
-          {warning}
-        </p>
-      )}
+      {warning && !objection && <Warning>{warning}</Warning>}
       <div class="pair">
         <ObjectionButtons {...objecting} />
         {objection ? (

@@ -2,10 +2,12 @@
 
 import { useState } from "preact/hooks";
 import { pins } from "../editor/pins";
-import { UndoButtons, useDraft, useTool } from "../editor/useDraft";
+import { UndoButtons, useDraft } from "../editor/useDraft";
+import { useTool } from "../editor/useTool";
 import { pointFor } from "../geometry/coco";
 import type { Point } from "../geometry/plane";
 import { Action } from "../ui/Action";
+import { Warning } from "../ui/Warning";
 import { layers, target } from "../viewer/paint";
 import type { ScreenProps } from "./screen";
 
@@ -35,11 +37,7 @@ export function usePointing(
 
   const answer = (
     <>
-      {saidYes && needsClick && (
-        <p class="warning" role="alert">
-          {prompt}
-        </p>
-      )}
+      {saidYes && needsClick && <Warning>{prompt}</Warning>}
       <Action
         look={points.length ? "primary" : undefined}
         keys={points.length ? ["Y", "Enter", "Ctrl+Enter"] : ["Y"]}

@@ -9,7 +9,7 @@ type Props = {
   disabled?: boolean;
   pressed?: boolean;
   repeats?: boolean;
-  /** For a button that shows only its key. */
+  /** For a button that shows no words. */
   label?: string;
   children?: ComponentChildren;
 };

@@ -8,8 +8,6 @@ import { DisplayMenu } from "./DisplayMenu";
 import type { Picture } from "./picture";
 import { Viewer, type Input, type Painter } from "./viewer";
 
-export type { Picture };
-
 type Props = {
   picture: Picture;
   /** Where the object is: the viewer opens there. */

@@ -1,4 +1,4 @@
-import { clamp, type Box, type Size } from "../geometry/plane";
+import { clamp, wholeBox, type Box, type Size } from "../geometry/plane";
 import { toImage, toScreen, type Camera } from "./camera";
 import { loadPiece, sizeFor, type Picture } from "./picture";
 
@@ -44,8 +44,7 @@ export class Backdrop {
   private view!: { camera: Camera; screen: Size };
 
   constructor(private readonly picture: Picture) {
-    const { source, width, height } = picture;
-    this.whole = pieceOf(source, { x: 0, y: 0, width, height });
+    this.whole = pieceOf(picture.source, wholeBox(picture));
     this.element.className = "backdrop";
     this.element.append(this.whole.canvas);
   }

@@ -1,4 +1,4 @@
-import type { Point } from "../geometry/plane";
+import { distance, type Point } from "../geometry/plane";
 import { Scrolling } from "./wheel";
 
 /** A pointer on the screen, in CSS pixels from the viewer's corner. */
@@ -26,7 +26,6 @@ let penSeenAt = -Infinity;
 
 const between = (a: Point, b: Point): Point => [b[0] - a[0], b[1] - a[1]];
 const middle = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
-const apart = (a: Point, b: Point) => Math.hypot(...between(a, b));
 
 /** Sorts mouse, trackpad, pen and touch events into those for the camera and those for the tool. */
 export class Gestures {
@@ -113,7 +112,7 @@ export class Gestures {
     const { held, waiting } = this;
     if (this.fingers.has(event.pointerId)) this.moveFinger(event.pointerId, contact.at);
     if (held ? held.id !== event.pointerId : contact.isFinger) return;
-    if (waiting && apart(waiting.contact.at, contact.at) < FINGER_WAIT.pixels) return;
+    if (waiting && distance(waiting.contact.at, contact.at) < FINGER_WAIT.pixels) return;
     this.hover(contact);
     if (held && (held.pans || this.spaceHeld)) this.controls.pan(between(held.at, contact.at));
     else this.send("move", contact);
@@ -125,7 +124,10 @@ export class Gestures {
     this.fingers.set(id, to);
     if (this.fingers.size !== 2) return;
     const [, other] = [...this.fingers].find(([each]) => each !== id)!;
-    this.controls.zoom((apart(to, other) || 1) / (apart(from, other) || 1), middle(from, other));
+    this.controls.zoom(
+      (distance(to, other) || 1) / (distance(from, other) || 1),
+      middle(from, other),
+    );
     this.controls.pan(between(middle(from, other), middle(to, other)));
   }
 

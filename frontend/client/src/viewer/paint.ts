@@ -40,6 +40,12 @@ export function pathThrough(points: Point[], closed = false): Path2D {
   return path;
 }
 
+export function pathAround(rings: Ring[]): Path2D {
+  const path = new Path2D();
+  for (const ring of rings) path.addPath(pathThrough(ring, true));
+  return path;
+}
+
 /** Fill and stroke paths given in image coordinates, with lines of a constant width on screen. */
 export function shape(areas: Path2D[], border: Path2D, style: Style): Painter {
   const { width = 2 } = style;
@@ -117,8 +123,7 @@ export function mask(rings: Ring[], style: Style): Painter {
 
 /** One part of an outline as it is drawn: an outer ring, then its holes. */
 export function withHoles(rings: Ring[], style: Style): Painter {
-  const path = new Path2D();
-  for (const ring of rings) path.addPath(pathThrough(ring, true));
+  const path = pathAround(rings);
   return shape([path], path, style);
 }
 

@@ -1,4 +1,4 @@
-import type { Box, Point, Size } from "../geometry/plane";
+import { wholeBox, type Box, type Point, type Size } from "../geometry/plane";
 import { Backdrop } from "./backdrop";
 import { framing, panned, toImage, zoomed, type Camera } from "./camera";
 import { cleared } from "./canvas";
@@ -52,7 +52,7 @@ export class Viewer {
     this.backdrop = new Backdrop({ ...photo, source });
     host.append(this.backdrop.element, ...this.still.canvases, this.live.canvas);
     host.ariaBusy = "true";
-    this.framed = focus ?? this.wholePhoto;
+    this.framed = focus ?? wholeBox(this.photo);
     this.resize();
     this.resizing.observe(host);
     this.watchDensity();
@@ -76,7 +76,7 @@ export class Viewer {
     this.repaint();
   }
 
-  frame(box: Box = this.wholePhoto) {
+  frame(box: Box = wholeBox(this.photo)) {
     this.look(framing(box, this.photo, this.screen, this.margin));
     this.framed = box;
   }
@@ -87,10 +87,6 @@ export class Viewer {
 
   pan(by: Point) {
     this.look(panned(this.camera, by, this.photo, this.screen));
-  }
-
-  private get wholePhoto(): Box {
-    return { x: 0, y: 0, width: this.photo.width, height: this.photo.height };
   }
 
   private get controls(): Controls {

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Task } from "../../api/types";
 import { boxFrom, pointFrom } from "../../geometry/coco";
-import { boxRing, clamp, type Box, type Point } from "../../geometry/plane";
+import { boxRing, clamp, wholeBox, type Box, type Point } from "../../geometry/plane";
 import { Action } from "../../ui/Action";
 import { Crop } from "../../ui/Crop";
 import { RUBRIC } from "../rubric";
@@ -19,7 +19,7 @@ export function cropOf({ view, image }: Task): { url: string; box: Box } {
   if (view.stage !== "verify") {
     return {
       url: `${image.url}?size=${SIZE.whole}`,
-      box: { x: 0, y: 0, width: image.width, height: image.height },
+      box: wholeBox(image),
     };
   }
   const around = aroundMask(view.mask, pointFrom(view.marked));
