@@ -22,7 +22,6 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
-    "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.contrib.humanize",
     "rest_framework",
@@ -43,7 +42,6 @@ MIDDLEWARE = [
     "frontend.guards.RequestGuard",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "crowdmask.urls"
@@ -56,7 +54,6 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
-                "django.contrib.messages.context_processors.messages",
             ]
         },
     }
@@ -98,8 +95,6 @@ CONTENT_SECURITY_POLICY = (
 # Accounts
 
 LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "/"
-LOGOUT_REDIRECT_URL = "login"
 # The demo takes another name, so that it signs nobody out of a real server on the same host.
 SESSION_COOKIE_NAME = os.environ.get("CROWDMASK_SESSION_COOKIE", "crowdmask_session")
 AUTH_PASSWORD_VALIDATORS = [

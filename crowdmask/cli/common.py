@@ -11,6 +11,8 @@ import typer
 from annotation.errors import InputError
 
 if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
     from pipeline.models import Project
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -50,6 +52,14 @@ def project_named(name: str) -> "Project":
     names = Project.objects.order_by("-pk").values_list("name", flat=True)[:10]
     hint = f"The latest are: {', '.join(names)}." if names else "Make one with `crowdmask create`."
     raise InputError(f"There is no project named “{name}”. {hint}")
+
+
+def user_named(name: str) -> "User":
+    from django.contrib.auth.models import User
+
+    if user := User.objects.filter(username__iexact=name).first():
+        return user
+    raise InputError(f"Nobody is named “{name}”.")
 
 
 def finish_background_work(project: "Project") -> None:

@@ -1,6 +1,6 @@
 """Scoring models. These commands read files only: they open no database and make no home folder."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -119,6 +119,3 @@ def _drawn(table: Table) -> str:
     with console.capture() as captured:
         console.print(table.title, grid, sep="\n")
     return captured.get().rstrip()
-
-
-COMMANDS: list[Callable[..., None]] = [evaluate, subsample_ap, merge_panoptic, difficult_images]

@@ -41,11 +41,11 @@ def add_annotations(
 ) -> None:
     """Add annotations as finished work, as drafts for workers to check, or as gold."""
     start()
-    from pipeline import importing
+    from pipeline.importing import adding
 
     project = project_named(name)
     with progress_bar("Checking annotations" if dry_run else "Adding annotations") as on_progress:
-        result = importing.add_annotations(project, file, use, images, on_progress, dry_run=dry_run)
+        result = adding.add_annotations(project, file, use, images, on_progress, dry_run=dry_run)
     if not dry_run:
         finish_background_work(project)
     report(result, "\n".join(_lines(result)), as_json, problems=[f"Refused {why}" for why in result.refused])
@@ -74,6 +74,3 @@ def _lines(result: "ImportReport") -> Iterator[str]:
         )
     if result.dry_run:
         yield f"This was a dry run of a {result.format} file. Nothing was changed."
-
-
-COMMANDS = [add_annotations]

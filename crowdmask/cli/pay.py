@@ -1,6 +1,5 @@
 """Rates, the budget and payouts."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -97,6 +96,3 @@ def payout(
     report(
         {"number": made.number, "total": made.total, "files": paths}, "\n".join([heading, *paths]), as_json
     )
-
-
-COMMANDS: list[Callable[..., None]] = [pay, payout]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from annotation.errors import InputError
-from crowdmask.cli.common import AsJson, ProjectName, project_named, report, start
+from crowdmask.cli.common import AsJson, ProjectName, project_named, report, start, user_named
 
 
 def invite(name: ProjectName, as_json: AsJson = False) -> None:
@@ -29,20 +29,18 @@ def reset_password(
 ) -> None:
     """Ask for a new password for someone who is locked out, and sign them out everywhere."""
     start()
-    from django.contrib.auth.models import User
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
 
     from frontend.models import FirstLead
     from frontend.people import passwords
 
-    if name is None:
-        user = User.objects.filter(pk__in=FirstLead.objects.values("user")).first()
-        if user is None:
-            raise InputError("There is no lead yet. `crowdmask serve` prints a link for creating one.")
-    elif (user := User.objects.filter(username__iexact=name).first()) is None:
-        raise InputError(f"Nobody is named “{name}”.")
-
+    if name is not None:
+        user = user_named(name)
+    elif first := FirstLead.objects.first():
+        user = first.user
+    else:
+        raise InputError("There is no lead yet. `crowdmask serve` prints a link for creating one.")
     question = f"New password for {user.username}"
     password = typer.prompt(question, hide_input=True, confirmation_prompt=True, err=True)
     try:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from annotation.errors import InputError
 from crowdmask.cli.common import (
     AsJson,
     ProjectName,
@@ -60,7 +61,6 @@ def add_images(
     """Add photos to a project. Those that it has already are passed over."""
     start()
     from annotation import images
-    from annotation.errors import InputError
 
     project = project_named(name)
     with progress_bar("Adding images") as on_progress:

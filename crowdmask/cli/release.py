@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -144,6 +144,3 @@ def _report(release: "Release", saved: list[str], as_json: bool) -> None:
     lines += [f"  {name}: {loss}" for name in release.formats for loss in losses(release.manifests[name])]
     lines += [f"Saved {path}" for path in saved] or ["Save it with `crowdmask fetch-release`."]
     report(_fields(release) | {"manifests": release.manifests, "saved": saved}, "\n".join(lines), as_json)
-
-
-COMMANDS: list[Callable[..., None]] = [release, releases, fetch_release]

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,6 +42,3 @@ def describe(result: "Report") -> str:
         lines += ["", f"{section.title}. {section.basis}"]
         lines += [f"  {each.name:<26}{each.value:>10}   {each.note}".rstrip() for each in section.figures]
     return "\n".join(lines)
-
-
-COMMANDS: list[Callable[..., None]] = [report]

@@ -90,6 +90,3 @@ def _show_life(**details: object) -> None:
     from django.conf import settings
 
     (settings.HOME / "alive").touch()
-
-
-COMMANDS = (migrate, setup_link, web, worker, beat)

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -138,6 +137,3 @@ def _priced(cost: "Cost") -> str:
 
     work = f"{count(cost.images, 'image')}, {count(cost.answers, 'answer')}, about {cost.hours:,g} hours"
     return f"{work} and {in_words(cost.money, cost.currency)}" if cost.money else work
-
-
-COMMANDS: list[Callable[..., None]] = [add_vocabulary, merge_category, retire_category, wordnet, survey]
