@@ -89,7 +89,7 @@ def test_an_address_that_no_database_can_look_up_is_refused(client, project, lea
 def test_error_pages_and_static_files_have_the_content_security_policy(db, settings, monkeypatch):
     monkeypatch.setattr(accounts, "is_set_up", lambda: 1 / 0)
     client = Client(raise_request_exception=False)
-    static = next(Path(accounts.__file__).parent.glob("static/console/*.css"))
+    static = next(Path(accounts.__file__).parents[1].glob("static/console/*.css"))
     responses = [client.get(url) for url in (f"/static/console/{static.name}", "/nowhere/", "/login/")]
     responses.append(client.get("/", headers={"Host": "elsewhere.test"}))
     assert [each.status_code for each in responses] == [200, 404, 500, 400]

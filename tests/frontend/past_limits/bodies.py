@@ -17,7 +17,7 @@ from pipeline.engine.messages import WorkRequest
 from pipeline.models import Project
 from pipeline.projects import create_project
 from pipeline.simulation.run import simulate
-from pipeline.stages.drafts import SceneRegion, check_scene
+from pipeline.stages.drawn import SceneRegion, check_scene
 from pipeline.vocabulary import survey
 
 
