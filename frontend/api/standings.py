@@ -9,7 +9,7 @@ from frontend.access import user_of
 from frontend.api.base import LeadView, Serializer, still_counting, valid
 from frontend.api.jobs import JobSerializer, started
 from frontend.api.schema import struct_schema
-from pipeline.oversight import previews
+from pipeline.oversight import revoking
 from pipeline.oversight.log import log
 from pipeline.quality import revocation, standings
 from pipeline.stages import STAGES
@@ -55,7 +55,7 @@ class Revocation(LeadView):
     @extend_schema(summary="See what revoking a worker would do", responses=struct_schema(revocation.Effect))
     def get(self, request: Request, member_id: int) -> Response:
         """For a worker with many answers it is worked out in the background, with a 202 until then."""
-        effect = previews.of_revoking(get_object_or_404(self.project.members, pk=member_id))
+        effect = revoking.effect_of(get_object_or_404(self.project.members, pk=member_id))
         return Response(to_builtins(effect)) if effect else still_counting()
 
     @extend_schema(summary="Revoke a worker", request=None, responses={202: JobSerializer})

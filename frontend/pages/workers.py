@@ -13,7 +13,7 @@ from frontend.pages.drawings import category_names, drawing
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_number
 from pipeline.models import Job, Member, Project
-from pipeline.oversight import previews
+from pipeline.oversight import revoking
 from pipeline.oversight.history import work_done
 from pipeline.pay.earnings import earnings_of
 from pipeline.quality import revocation
@@ -59,7 +59,7 @@ def revoke(request: HttpRequest, project: Project, member_id: int) -> Context:
     jobs = project.jobs.filter(kind=revocation.REVOKE, arguments__member=member.pk)
     job = jobs.order_by("created_at").last()
     if job is None or job.state == Job.State.FAILED:
-        return {"member": member, "job": job, "effect": previews.of_revoking(member), "asking": True}
+        return {"member": member, "job": job, "effect": revoking.effect_of(member), "asking": True}
     return {"member": member, "job": job, "effect": job.result}
 
 

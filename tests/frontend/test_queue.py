@@ -10,7 +10,7 @@ from django.urls import reverse
 from scipy.stats import binomtest
 
 from pipeline.models import Member
-from pipeline.oversight import acts, appeals, history, precision, previews, queue
+from pipeline.oversight import acts, appeals, history, precision, queue, revoking
 from pipeline.quality import standings
 from pipeline.stages.drawn import Note, SceneAnswer
 from pipeline.stages.review import ReviewAnswer
@@ -238,11 +238,11 @@ def test_a_workers_record_and_a_large_revocation_preview(monkeypatch):
     assert (context["answers"], context["acceptance"]) == (member.answers.count(), 0)
     assert context["charts"][0].series[-1].values[-1] == standing_of(drawer, "segment").accuracy
     assert f'<td class="number">{member.answers.count()}</td>' in lead.page("people")
-    at_once = previews.of_revoking(member)
-    monkeypatch.setattr(previews, "FEW_ANSWERS", 0)
+    at_once = revoking.effect_of(member)
+    monkeypatch.setattr(revoking, "FEW_ANSWERS", 0)
     assert "Working out" in lead.page("revoke", member.pk)
     catch_up(cast.project)
-    assert previews.of_revoking(member) == at_once
+    assert revoking.effect_of(member) == at_once
 
 
 @pytest.mark.parametrize("sent_back_by", ["review", "order"])

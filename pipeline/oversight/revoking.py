@@ -15,12 +15,12 @@ FEW_ANSWERS = 200
 GOOD_FOR = timedelta(minutes=15)
 
 
-def of_revoking(member: Member) -> Effect | None:
+def effect_of(member: Member) -> Effect | None:
     """None while it is being worked out."""
     if not member.answers.all()[FEW_ANSWERS:].exists():
         return preview(member)
     previews = member.project.jobs.filter(kind=PREVIEW, arguments__member=member.pk)
-    ended = previews.filter(state__in=[Job.State.DONE, Job.State.FAILED])
+    ended = previews.filter(state__in=Job.ENDED)
     ended.filter(run_after__lt=timezone.now() - GOOD_FOR).delete()
     job = previews.first() or jobs.schedule(member.project, PREVIEW, member=member.pk)
     return msgspec.convert(job.result, Effect) if job.state == Job.State.DONE else None
