@@ -21,8 +21,10 @@ STAGE_ORDER = [*reversed(HOLDING_STAGES), *(name for name in STAGES if name not 
 
 # A cursor trails the worker by at least this many sheets, and is forgotten after a while to come round for
 # reopened work.
-CURSOR_LAG = 16
+CURSOR_LAG = 4
 CURSOR_SECONDS = 300
+# Moving it takes a statement, so it waits until it trails by this many.
+CURSOR_STRIDE = 24
 # Of slow tasks, a worker who asks for a gallery gets only one to do and one to fetch ahead.
 MOST_SLOW_TASKS = 2
 
@@ -138,7 +140,7 @@ def _cursor(member: Member, stage: str) -> int:
 
 def _move_cursor(member: Member, stage: str, sheet_id: int) -> None:
     cursor = _cursor(member, stage)
-    if sheet_id - cursor >= 4 * CURSOR_LAG:
+    if sheet_id - cursor >= CURSOR_STRIDE:
         good_until = member.cursors[stage][1] if cursor else time.time() + CURSOR_SECONDS
         member.cursors[stage] = (sheet_id - CURSOR_LAG, good_until)
         member.save(update_fields=["cursors"])

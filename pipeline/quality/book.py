@@ -19,6 +19,9 @@ from pipeline.stages import STAGES
 
 Who = tuple[int, str]
 
+# What is usual is taken from this many of the longest-serving workers, so a larger crew costs no more.
+POOL_SIZE = 100
+
 
 class Book:
     """The standings that new evidence touches, locked, with their tallies open for changes."""
@@ -92,7 +95,7 @@ class Book:
         others = Standing.objects.filter(member__project=self.project, stage=stage, pause_reason="")
         stored = others.exclude(member__in=opened).order_by("id").values_list(Cast("tally", TextField()))
         return Pool.of(
-            [msgspec.json.decode(text, type=Tally) for (text,) in stored]
+            [msgspec.json.decode(text, type=Tally) for (text,) in stored[:POOL_SIZE]]
             + [tally for id, tally in opened.items() if not self.standings[id, stage].pause_reason]
         )
 

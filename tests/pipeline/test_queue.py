@@ -238,6 +238,7 @@ def test_an_outline_and_the_next_task_take_few_statements(cast):
 
 def test_a_cursor_comes_round_again_for_reopened_questions(cast, monkeypatch):
     monkeypatch.setattr(claiming, "CURSOR_LAG", 1)
+    monkeypatch.setattr(claiming, "CURSOR_STRIDE", 4)
     crowd = cast("solo", people=6, scenes=[{}] * 6)
     slow, quick, *_ = crowd.people
     slow.task()
