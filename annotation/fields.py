@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 
 
-class JSONText(models.JSONField):  # type: ignore[type-arg]
+class JSONText(models.JSONField):
     """JSON that no query looks into. As jsonb, each number is parsed going in and printed coming out."""
 
     def db_type(self, connection: object) -> str:

@@ -1,3 +1,4 @@
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -40,6 +41,7 @@ class Flags(PagedView):
 @extend_schema(tags=["Flags"])
 class SendBack(LeadView):
     @extend_schema(summary="Return a flagged question to the queue", request=None, responses={204: None})
+    @transaction.atomic
     def post(self, request: Request, question_id: int) -> Response:
         question = get_object_or_404(flags.flagged(self.project), pk=question_id)
         flags.send_back(question)
@@ -50,6 +52,7 @@ class SendBack(LeadView):
 @extend_schema(tags=["Flags"])
 class GiveUp(LeadView):
     @extend_schema(summary="Give up on a flagged question", request=None, responses={204: None})
+    @transaction.atomic
     def post(self, request: Request, question_id: int) -> Response:
         """It is settled on the votes it has, or else with its stage's cautious outcome."""
         question = get_object_or_404(flags.flagged(self.project), pk=question_id)

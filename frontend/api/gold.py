@@ -1,3 +1,4 @@
+from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -152,6 +153,7 @@ class Doubtful(PagedView):
 @extend_schema(tags=["Gold"])
 class OneGold(LeadView):
     @extend_schema(summary="Retire one gold question", responses={204: None})
+    @transaction.atomic
     def delete(self, request: Request, gold_id: int) -> Response:
         gold = get_object_or_404(self.project.gold, pk=gold_id)
         pool.retire(self.project, self.project.gold.filter(pk=gold.pk))
@@ -162,6 +164,7 @@ class OneGold(LeadView):
 @extend_schema(tags=["Gold"])
 class Vouch(LeadView):
     @extend_schema(summary="Say that suspect or flagged gold is right", request=None, responses={204: None})
+    @transaction.atomic
     def post(self, request: Request, gold_id: int) -> Response:
         gold = get_object_or_404(unretired_gold(self.project), pk=gold_id)
         pool.vouch_for(gold)

@@ -268,7 +268,9 @@ def test_a_lead_cannot_reach_other_peoples_objects_through_their_own_project(wor
     assert {route: got for route, got in found.items() if got != 404} == {}
 
 
-def test_metrics_open_to_their_own_token_and_to_no_role(world, settings):
+def test_metrics_open_to_their_own_token_and_to_no_role(world, settings, monkeypatch):
+    # A count would be saved by a timer, during some later test.
+    monkeypatch.setattr("crowdmask.middleware.count_request", lambda *_: None)
     settings.METRICS_TOKEN = "for-prometheus"
     url = reverse("metrics")
     clients = [*map(browser_of, world.users.values()), script_of(world.users["lead"])]
