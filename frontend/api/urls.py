@@ -152,7 +152,7 @@ in_project = [
 
 urlpatterns = [
     # First, as they are by far the busiest.
-    *work.urlpatterns,
+    path("projects/<int:project_id>/work/", work.WorkView.as_view(), name="api-work"),
     path("assignments/<uuid:assignment_id>/image/", photos.TaskImageView.as_view(), name="api-task-image"),
     path("assignments/<uuid:assignment_id>/assist/", assist.AssistView.as_view(), name="api-assist"),
     path("projects/", projects.Projects.as_view(), name="api-projects"),

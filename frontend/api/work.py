@@ -7,7 +7,6 @@ from typing import TypeVar
 import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.request import Request
@@ -78,8 +77,3 @@ def _json(content: object, request: Request) -> HttpResponse:
     if len(body) > WORTH_COMPRESSING and "gzip" in request.headers.get("Accept-Encoding", ""):
         body, headers = gzip.compress(body, compresslevel=1), {"Content-Encoding": "gzip"}
     return HttpResponse(body, content_type="application/json", headers=headers)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/work/", WorkView.as_view(), name="api-work"),
-]

@@ -33,6 +33,8 @@ def add_file(
     with open_annotations(file) as opened:
         check_kind(project, opened, "Gold for this project comes")
         check_fit(project, opened)
+        if len(opened.images) > MOST_IMAGES:
+            raise InputError(f"{opened.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
         add = _add_cocoa if opened.format == "COCOA" else _add_coco
         options = Options(in_dataset=False, dry_run=dry_run, on_progress=on_progress)
         added, matches = add(project, opened, photos_for(project, opened, photos), options)
@@ -56,8 +58,6 @@ def check_fit(project: Project, file: AnnotationFile) -> None:
 def _add_coco(
     project: Project, file: AnnotationFile, photos: Photos, options: Options
 ) -> tuple[AddedGold, Matches]:
-    if len(file.images) > MOST_IMAGES:
-        raise InputError(f"{file.name} has more than the limit of {MOST_IMAGES:,} images for gold.")
     matches = match(project, file, photos, options)
     # Some formats leave an image's size to its photo.
     for id, image in matches.images.items():
@@ -69,7 +69,7 @@ def _add_cocoa(
     project: Project, file: AnnotationFile, photos: Photos, options: Options
 ) -> tuple[AddedGold, Matches]:
     read = all_scenes(file)
-    matches = match_images(project, list(read.images.values())[:MOST_IMAGES], photos, options)
+    matches = match_images(project, read.images, photos, options)
     scenes = {image: read.scenes[id] for id, image in matches.images.items()}
     return add_scenes(project, scenes, options), matches
 
