@@ -88,13 +88,12 @@ def _shares(text: str | None) -> dict[str, int] | None:
 def _finish(job: "Job") -> None:
     """Run the job here, or wait for it if a server has taken it."""
     from pipeline.background import jobs
-    from pipeline.files import transfers
 
     with progress_bar("Releasing"):
-        while job.state not in transfers.ENDED:
+        while job.state not in job.ENDED:
             jobs.run(job.pk, wait_out=False)
             job.refresh_from_db()
-            time.sleep(0 if job.state in transfers.ENDED else 1)
+            time.sleep(0 if job.state in job.ENDED else 1)
     if job.error:
         raise InputError(job.error)
 

@@ -12,7 +12,6 @@ from frontend.pages.lead import Context, lead_page
 from pipeline.agreement import estimate, measurements
 from pipeline.agreement.measuring import OVER, masks_of, measure_if_changed, runs_of, scene_of
 from pipeline.agreement.ordering import MOST_IMAGES, MOST_REPEATS
-from pipeline.files import transfers
 from pipeline.models import Job, Project
 from pipeline.pay.rates import terms_of
 
@@ -40,7 +39,7 @@ def agreement(request: HttpRequest, project: Project) -> Context:
     context = {
         "repeats": repeats.aggregate(ordered=Count("sheet"), over=Count("sheet", filter=OVER)),
         "job": latest,
-        "busy": latest and latest.state not in transfers.ENDED,
+        "busy": latest and latest.state not in Job.ENDED,
         "order": order,
         "cost": order and estimate(project, **order),
         "currency": terms_of(project).currency,

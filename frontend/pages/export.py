@@ -6,7 +6,7 @@ from annotation.export import FORMATS, formats_for
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.workflows import WORKFLOWS
 from pipeline.files import transfers
-from pipeline.models import Project
+from pipeline.models import Job, Project
 
 
 @lead_page
@@ -17,6 +17,6 @@ def export(request: HttpRequest, project: Project) -> Context:
     return {
         "formats": [(name, FORMATS[name].title, FORMATS[name].summary) for name in offered],
         "jobs": [(job, FORMATS[job.arguments["format"]].title) for job in jobs],
-        "busy": any(job.state not in transfers.ENDED for job in jobs),
+        "busy": any(job.state not in Job.ENDED for job in jobs),
         "kept": transfers.EXPORTS_KEPT,
     }

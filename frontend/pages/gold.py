@@ -10,7 +10,7 @@ from frontend.pages.paging import page_by_key
 from pipeline.background import figures
 from pipeline.files import transfers
 from pipeline.gold import sources
-from pipeline.models import Gold, Project
+from pipeline.models import Gold, Job, Project
 from pipeline.oversight.queue import MOST_COUNTED, doubtful_gold
 
 SMALL_POOL = 10_000
@@ -36,7 +36,7 @@ def gold(request: HttpRequest, project: Project) -> Context:
         "page": page,
         "images": [(sheet.image, counts.get(sheet.pk, 0)) for sheet in page],
         "jobs": jobs[:JOBS_SHOWN],
-        "busy": summary is None or jobs.exclude(state__in=transfers.ENDED).exists(),
+        "busy": summary is None or jobs.exclude(state__in=Job.ENDED).exists(),
         "usual": sources.USUAL_IMAGES,
         "most": sources.MOST_IMAGES,
     }

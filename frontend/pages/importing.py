@@ -3,7 +3,7 @@ from django.http import HttpRequest
 from frontend.pages.lead import Context, lead_page
 from pipeline.files import transfers
 from pipeline.importing.uses import Use
-from pipeline.models import Project
+from pipeline.models import Job, Project
 
 SHOWN = 10
 USES = {
@@ -22,5 +22,5 @@ def importing(request: HttpRequest, project: Project) -> Context:
     return {
         "uses": [(use.value, *USES[use]) for use in Use],
         "jobs": [(job, USES[job.arguments["use"]][0]) for job in jobs],
-        "busy": any(job.state not in transfers.ENDED for job in jobs),
+        "busy": any(job.state not in Job.ENDED for job in jobs),
     }

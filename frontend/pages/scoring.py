@@ -7,7 +7,6 @@ from annotation.scoring import Task
 from annotation.scoring.tables import TITLES, details, headline, tables
 from frontend.pages.lead import Context, lead_page
 from frontend.pages.paging import page_by_number
-from pipeline.files.transfers import ENDED
 from pipeline.models import Job, Project
 from pipeline.releases import finished
 from pipeline.releases.scoring import scorings, tasks_of
@@ -34,14 +33,14 @@ def scoring(request: HttpRequest, project: Project) -> Context:
         "tasks": [(task, TITLES[task], EXPECTS[task]) for task in tasks],
         "page": page,
         "rows": [_row(job) for job in page],
-        "busy": any(job.state not in ENDED for job in page),
+        "busy": any(job.state not in Job.ENDED for job in page),
     }
 
 
 @lead_page
 def scores(request: HttpRequest, project: Project, job_id: UUID) -> Context:
     job = get_object_or_404(scorings(project), pk=job_id)
-    context = _row(job) | {"busy": job.state not in ENDED}
+    context = _row(job) | {"busy": job.state not in Job.ENDED}
     if job.state != Job.State.DONE:
         return context
     task = Task(job.arguments["task"])

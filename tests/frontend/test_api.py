@@ -110,7 +110,7 @@ def test_photos_and_zips_are_added_and_refusals_named(api, base, settings):
 def test_an_upload_survives_a_crash_of_its_job(api, base, monkeypatch, settings):
     job = upload(api, base, {"1.png": plain(1)})
     with monkeypatch.context() as patch:
-        patch.setattr(transfers, "add_images", lambda *args, **options: 1 / 0)
+        patch.setattr(transfers.uploading, "add_images", lambda *args, **options: 1 / 0)
         assert finished(api, job)["state"] == "due"
     Job.objects.update(run_after=job["created_at"])
     assert finished(api, job)["result"]["added"] == 1
@@ -195,7 +195,7 @@ def test_an_export_downloads_as_a_zip(api, crew):
 
 
 def test_only_the_latest_exports_are_kept(api, base, settings, monkeypatch):
-    monkeypatch.setattr(transfers, "EXPORTS_KEPT", 2)
+    monkeypatch.setattr(transfers.cleaning, "EXPORTS_KEPT", 2)
     made = [finished(api, api.post(f"{base}exports/", {"format": "lvis"}).json())["id"] for _ in range(3)]
     assert [job["id"] for job in api.get(f"{base}exports/").json()] == [made[2], made[1]]
     assert len(stored(settings, "exports")) == 2

@@ -61,7 +61,7 @@ def test_an_upload_outlives_a_killed_run_and_goes_when_its_job_gives_up(monkeypa
     project = Cast(scenes=()).project
     job = transfers.start_upload(project, [("a.png", io.BytesIO(b"photo"))])
     place = job.arguments["files"][0]["file"]
-    monkeypatch.setattr(transfers, "add_images", lambda *_, **__: sys.exit())
+    monkeypatch.setattr(transfers.uploading, "add_images", lambda *_, **__: sys.exit())
     with pytest.raises(SystemExit):
         jobs.run(job.pk)
     jobs.run_due()
