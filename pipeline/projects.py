@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.models import Replica
 from pipeline.background import jobs
 from pipeline.engine.leases import release
-from pipeline.engine.review import redecide
+from pipeline.engine.redeciding import redecide
 from pipeline.gold.pool import retire_smaller_than
 from pipeline.models import Job, Member, Project
 from pipeline.rules import DEFAULT_RULES, rules_named

@@ -13,7 +13,7 @@ from annotation.duplicates import groups
 from annotation.models import LEFT_OUT, Image, Replica, Sheet
 from pipeline.background import jobs
 from pipeline.engine.locking import in_batches, lock_sheets
-from pipeline.engine.review import redecide
+from pipeline.engine.redeciding import redecide
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.suspending import BEFORE_LEFT_OUT, reinstate, suspend, suspended
 from pipeline.models import Job, Project, Question

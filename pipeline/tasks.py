@@ -10,7 +10,7 @@ from pipeline.background import jobs
 from pipeline.background.queues import SLOW, has_messages, queue_of, send_job
 from pipeline.engine.blinding import waive_where_needed
 from pipeline.engine.leases import expire_leases
-from pipeline.engine.review import unstick
+from pipeline.engine.redeciding import unstick
 from pipeline.models import Job, Project, Question
 from pipeline.pay.ledger import post_answers
 from pipeline.pay.rewards import check_rewards_if_due

@@ -11,7 +11,7 @@ from django.db import transaction
 from benchmarks.harness.database import execute
 from benchmarks.scale.sites import ANSWERS_PER_IMAGE, Site, timed
 from pipeline.background import jobs
-from pipeline.engine.review import unstick
+from pipeline.engine.redeciding import unstick
 from pipeline.engine.starting import start_images
 from pipeline.models import Job
 from pipeline.pay.ledger import post_answers

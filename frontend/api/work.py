@@ -14,10 +14,11 @@ from rest_framework.views import APIView
 
 from frontend.api.allowances import EARNED_BY_ANSWERING, WORK_REQUESTS
 from frontend.api.schema import struct_schema
+from pipeline.engine.desk import UnknownAssignmentError
 from pipeline.engine.exchange import exchange
 from pipeline.engine.idle import offers
 from pipeline.engine.messages import StageOffer, WorkReply, WorkRequest
-from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
+from pipeline.engine.submitting import AnswerConflictError
 from pipeline.models import Member
 
 WORTH_COMPRESSING = 8000

@@ -8,7 +8,7 @@ from django.utils import timezone
 from msgspec import Struct
 
 from pipeline.dashboard.throughput import Pace, Throughput, pace_of, throughput_of
-from pipeline.engine.review import beyond, voters_at
+from pipeline.engine.redeciding import beyond, voters_at
 from pipeline.models import Member, Project, Question
 from pipeline.pay.ledger import post_answers
 from pipeline.stages import workflow_of

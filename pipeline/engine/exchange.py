@@ -11,12 +11,13 @@ from annotation.errors import InputError
 from pipeline.assist.asking import is_offered
 from pipeline.database import sql
 from pipeline.engine.claiming import STAGE_ORDER, Demand, claim, forget_cursors, lease_time, open_up_untaken
+from pipeline.engine.desk import Desk, open_desk
 from pipeline.engine.gold import attach_gold
 from pipeline.engine.idle import why_idle
 from pipeline.engine.leases import expire_leases, forgive_skips
 from pipeline.engine.messages import Task, TaskCategory, TaskImage, WorkReply, WorkRequest
 from pipeline.engine.starting import start_images
-from pipeline.engine.submitting import Desk, hand_in, open_desk
+from pipeline.engine.submitting import hand_in
 from pipeline.marketplaces.studies import ENDED, Shift
 from pipeline.models import Assignment, Member, Project, Question
 from pipeline.stages import STAGES
@@ -96,9 +97,7 @@ def _hand_out(desk: Desk, request: WorkRequest) -> list[Assignment]:
 
 @transaction.atomic
 def _look_further(project_id: int, user_id: int, request: WorkRequest, expired: int) -> list[Task]:
-    """With nothing at hand, try in turn: work that has come round again, new images, and what the worker
-    passed over or skipped.
-    """
+    """Try in turn: work that has come round again, new images, skipped tasks, and those kept for others."""
     member = sql.lock_member(project_id, user_id)
     plain = WorkRequest(
         want=request.want, stage=request.stage, gallery=request.gallery, making_gold=request.making_gold
@@ -137,11 +136,7 @@ def _tasks(project: Project, assignments: Sequence[Assignment]) -> list[Task]:
                 assignment=assignment.id,
                 expires_at=assignment.expires_at,
                 image=TaskImage(f"/api/assignments/{assignment.id}/image/", image.width, image.height),
-                category=TaskCategory(
-                    category.id, category.name, category.synonyms, category.definition, category.notes
-                )
-                if category
-                else None,
+                category=TaskCategory.of(category) if category else None,
                 smallest_object=project.smallest_object,
                 view=views[assignment.question_id],
                 training=assignment.purpose == Assignment.Purpose.TRAINING,

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
 from pipeline.engine.locking import lock_sheets
-from pipeline.engine.review import redecide
+from pipeline.engine.redeciding import redecide
 from pipeline.models import Assignment, Project, Question
 
 

@@ -11,7 +11,7 @@ from annotation.errors import InputError
 from annotation.models import Category, Sheet, lock_dataset
 from pipeline.background import jobs
 from pipeline.engine.locking import in_batches, lock_sheets
-from pipeline.engine.review import redecide
+from pipeline.engine.redeciding import redecide
 from pipeline.engine.settling import post, refresh_sheets
 from pipeline.engine.starting import start
 from pipeline.engine.suspending import BEFORE_RETIRED, reinstate, suspended

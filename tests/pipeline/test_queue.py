@@ -9,8 +9,9 @@ from django.utils import timezone
 from annotation.errors import InputError
 from pipeline.dashboard.progress import progress
 from pipeline.engine import claiming
+from pipeline.engine.desk import UnknownAssignmentError
 from pipeline.engine.messages import Submission
-from pipeline.engine.submitting import AnswerConflictError, UnknownAssignmentError
+from pipeline.engine.submitting import AnswerConflictError
 from pipeline.models import Answer, Assignment, Member
 from pipeline.oversight import flags
 from pipeline.pay.changes import set_rate
@@ -210,7 +211,9 @@ def statements(action):
 
 
 @pytest.mark.parametrize("stage", ["spot", "mark", "segment", "verify", "recall", "negative"])
-def test_statements_do_not_grow_with_the_list(cast, stage):
+def test_statements_do_not_grow_with_the_list(cast, stage, monkeypatch):
+    # Moving a cursor takes a statement too, and the sheets' ids decide when it is moved.
+    monkeypatch.setattr(claiming, "CURSOR_STRIDE", 10**9)
     earlier = ["spot", "mark", "segment", "verify", "recall", "negative"]
     counts = []
     for size in (2, 8):
