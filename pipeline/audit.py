@@ -9,6 +9,7 @@ import msgspec
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
+from annotation.progress import OnProgress
 from pipeline import pay
 from pipeline.database import sql
 from pipeline.engine.locking import in_batches
@@ -26,12 +27,12 @@ EXAMPLES = 5
 Checks = Iterator[tuple[str, QuerySet[Any]]]
 
 
-def audit(project: Project) -> list[str]:
+def audit(project: Project, on_progress: OnProgress = lambda done, total: None) -> list[str]:
     """One line per broken invariant, with a count and some ids. Empty when all is well."""
     with sql.one_moment():
         checks = chain(_queue(project), _independence(project), _masks(project), _images(project))
         broken = {what: list(rows.values_list("pk", flat=True)) for what, rows in checks}
-        for what, id in _recomputed(project):
+        for what, id in _recomputed(project, on_progress):
             broken.setdefault(what, []).append(id)
     return [
         f"{what}: {len(ids)} (ids {', '.join(map(str, ids[:EXAMPLES]))})"
@@ -163,8 +164,11 @@ def _counted(project: Project) -> QuerySet[Answer]:
     return Answer.objects.filter(question__project=project, counted=True)
 
 
-def _recomputed(project: Project) -> Iterator[tuple[str, int]]:
-    for batch in in_batches(project.sheets.values_list("id", flat=True)):
+def _recomputed(project: Project, on_progress: OnProgress) -> Iterator[tuple[str, int]]:
+    sheet_ids, done = list(project.sheets.values_list("id", flat=True)), 0
+    for batch in in_batches(sheet_ids):
+        on_progress(done, len(sheet_ids))
+        done += len(batch)
         for stage in workflow_of(project):
             settled = project.questions.filter(
                 sheet__in=batch, stage=stage.name, state=Question.State.SETTLED

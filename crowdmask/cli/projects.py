@@ -126,10 +126,9 @@ def audit(
 
     projects = list(Project.objects.order_by("pk")) if name is None else [project_named(name)]
     problems = []
-    with progress_bar("Auditing") as on_progress:
-        for done, project in enumerate(projects, 1):
-            problems += [f"{project.name}: {problem}" for problem in problems_in(project)]
-            on_progress(done, len(projects))
+    for project in projects:
+        with progress_bar("Auditing") as on_progress:
+            problems += [f"{project.name}: {problem}" for problem in problems_in(project, on_progress)]
     report(
         {"ok": not problems, "projects": [project.name for project in projects], "problems": problems},
         f"Checked {count(len(projects), 'project')} and found {count(len(problems), 'problem')}.",
