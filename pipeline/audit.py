@@ -9,7 +9,7 @@ import msgspec
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import RULED, Instance, Mask, Negative, Pair, Sheet
-from annotation.progress import OnProgress
+from annotation.progress import OnProgress, unwatched
 from pipeline import pay
 from pipeline.database import sql
 from pipeline.engine.locking import in_batches
@@ -27,7 +27,7 @@ EXAMPLES = 5
 Checks = Iterator[tuple[str, QuerySet[Any]]]
 
 
-def audit(project: Project, on_progress: OnProgress = lambda done, total: None) -> list[str]:
+def audit(project: Project, on_progress: OnProgress = unwatched) -> list[str]:
     """One line per broken invariant, with a count and some ids. Empty when all is well."""
     with sql.one_moment():
         checks = chain(_queue(project), _independence(project), _masks(project), _images(project))
