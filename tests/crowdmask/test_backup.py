@@ -203,9 +203,12 @@ def test_a_later_version_migrates_what_it_restores(file, tmp_path, settings, mon
         MigrationRecorder(connection).record_unapplied("frontend", "9999_later")
 
 
-def test_a_readable_token_of_an_earlier_version_is_sealed():
-    Cast(scenes=[]).project.studies.create(name="Pilot", kind="prolific_lookup", api_token="the-token")
-    call_command("migrate", "pipeline", "0002_draft_scenes", verbosity=0, skip_checks=True)
+def test_masks_and_tokens_stored_in_the_first_format_are_migrated():
+    crowd = Cast("solo").work()
+    crowd.project.studies.create(name="Pilot", kind="prolific_lookup", api_token="the-token")
+    [mask] = crowd.masks().values()
+    for app in ("pipeline", "annotation"):
+        call_command("migrate", app, "0001_initial", verbosity=0, skip_checks=True)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT api_token FROM pipeline_study")
@@ -214,6 +217,7 @@ def test_a_readable_token_of_an_earlier_version_is_sealed():
         call_command("migrate", verbosity=0, skip_checks=True)
     assert "the-token" not in str(Study.objects.values().get())
     assert Study.objects.get().api_token == "the-token"
+    assert list(crowd.masks().values()) == [mask]
 
 
 GO_ON = """
