@@ -32,47 +32,56 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-# In the order of `--help`.
-COMMANDS: tuple[Callable[..., None], ...] = (
-    demo.demo,
-    serve.serve,
-    services.migrate,
-    services.setup_link,
-    services.web,
-    services.worker,
-    services.beat,
-    assist.assist,
-    projects.create,
-    projects.add_images,
-    vocabulary.add_vocabulary,
-    vocabulary.merge_category,
-    vocabulary.retire_category,
-    vocabulary.wordnet,
-    vocabulary.survey,
-    importing.add_annotations,
-    status.status,
-    projects.export,
-    release.release,
-    release.releases,
-    release.fetch_release,
-    evaluate.evaluate,
-    evaluate.subsample_ap,
-    evaluate.merge_panoptic,
-    evaluate.difficult_images,
-    report.report,
-    pay.pay,
-    pay.payout,
-    simulate.simulate,
-    projects.audit,
-    backup.backup,
-    backup.restore,
-    privacy.anonymise,
-    privacy.delete,
-    people.invite,
-    people.reset_password,
-)
-for command in COMMANDS:
-    app.command()(command)
+# As `--help` lists them.
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Start": [demo.demo, serve.serve],
+    "Set up a project": [
+        projects.create,
+        projects.add_images,
+        vocabulary.add_vocabulary,
+        importing.add_annotations,
+        people.invite,
+    ],
+    "Run it": [status.status, pay.pay, pay.payout, simulate.simulate],
+    "Get its results": [
+        projects.export,
+        release.release,
+        release.releases,
+        release.fetch_release,
+        report.report,
+    ],
+    "Shape its vocabulary": [
+        vocabulary.wordnet,
+        vocabulary.survey,
+        vocabulary.merge_category,
+        vocabulary.retire_category,
+    ],
+    "Score predictions": [
+        evaluate.evaluate,
+        evaluate.subsample_ap,
+        evaluate.merge_panoptic,
+        evaluate.difficult_images,
+    ],
+    "Look after the server": [
+        projects.audit,
+        backup.backup,
+        backup.restore,
+        people.reset_password,
+        privacy.anonymise,
+        privacy.delete,
+    ],
+    "Run the parts of serve separately": [
+        services.migrate,
+        services.setup_link,
+        services.web,
+        services.worker,
+        services.beat,
+        assist.assist,
+    ],
+}
+for heading, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=heading)(command)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Commands that let people in."""
 
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -14,6 +15,7 @@ def invite(name: ProjectName, as_json: AsJson = False) -> None:
     from django.urls import reverse
 
     from crowdmask.server.addresses import last_url
+    from frontend.people.accounts import LOOPBACK
 
     invitations = project_named(name).invitations
     invitation = invitations.filter(
@@ -21,6 +23,12 @@ def invite(name: ProjectName, as_json: AsJson = False) -> None:
     ).first() or invitations.create(label="Command line")
     link = last_url() + reverse("join", args=[invitation.code])
     report({"link": link}, link, as_json)
+    if urlsplit(link).netloc.startswith(LOOPBACK):
+        typer.echo(
+            "This link works on this computer only. For one that colleagues can open, "
+            "start `crowdmask serve --host 0.0.0.0` and run this again.",
+            err=True,
+        )
 
 
 def reset_password(

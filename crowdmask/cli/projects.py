@@ -17,6 +17,7 @@ from crowdmask.cli.common import (
     start,
 )
 from pipeline.rules import DEFAULT_RULES, RULE_SETS
+from pipeline.workflows import WORKFLOWS
 
 # What each export format counts. The formats themselves need Django, which `--help` does not load.
 EXPORTED = {
@@ -31,7 +32,7 @@ EXPORTED = {
 
 def create(
     name: ProjectName,
-    workflow: Annotated[str, typer.Option(help="The stages that its images go through.")] = "lvis",
+    workflow: Annotated[str, typer.Option(help=f"One of {', '.join(WORKFLOWS)}.")] = "lvis",
     rules: Annotated[str, typer.Option(help=f"One of {', '.join(RULE_SETS)}.")] = DEFAULT_RULES,
     as_json: AsJson = False,
 ) -> None:
@@ -92,6 +93,7 @@ def export(
     """Write a project's accepted masks, its photos and a manifest to a folder."""
     start()
     from annotation.export import export as write
+    from annotation.models import Sheet
 
     project = project_named(name)
     with progress_bar("Exporting") as on_progress:
@@ -108,6 +110,8 @@ def export(
     if left_out := manifest["images_left_out"]:
         lines.append(f"Left out {count(left_out, 'incomplete image')}, which --partial would keep:")
         lines += [f"  {number:,} {reason}" for reason, number in manifest["incomplete_images"].items()]
+    elif unfinished := project.sheets.exclude(status=Sheet.Status.FINISHED).count():
+        lines.append(f"Work on {count(unfinished, 'image')} is not finished. See `crowdmask status`.")
     if project.simulated:
         lines.append("These annotations are simulated.")
     report(manifest, "\n".join(lines), as_json)

@@ -73,6 +73,11 @@ def _in_words(result: "Simulation") -> str:
         ]
     if quality.depth_accuracy is not None:
         lines.append(f"{_percent(quality.depth_accuracy)} of overlapping pairs are in the right order.")
+    if result.gold_images:
+        lines.append(
+            f"Another {count(result.gold_images, 'image')} served as gold. "
+            "The answers and hours include training and tests on them."
+        )
     if result.images_without_photo:
         lines.append(f"Left out {count(result.images_without_photo, 'image')} with no photo in the folder.")
     return "\n".join(lines)

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import auth
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
+from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -23,7 +23,8 @@ def password_field(autocomplete: str, **options: Any) -> forms.CharField:
 
 
 def new_password_field(**options: Any) -> forms.CharField:
-    return password_field("new-password", help_text=" ".join(password_validators_help_texts()), **options)
+    advice = "At least 8 characters. Not only digits, not a common password, and not like your name."
+    return password_field("new-password", help_text=advice, **options)
 
 
 class ResetForm(forms.Form):

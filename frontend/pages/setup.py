@@ -41,16 +41,22 @@ def setup_steps(project: Project) -> list[Step]:
     if project.workflow == "lvis":
         advice = "The kinds of object to look for: type them, or bring an LVIS, COCO or CSV file."
         steps.append(Step("vocabulary", "Vocabulary", "Add categories", advice, has_vocabulary))
-    advice = f"Now the {rules} rules. See how many people and hours each set would take for your images."
-    # The rules always have a value, so this step is done once the lead has gone past it.
-    gone_past = has_gold or has_rate or project.invitations.exists()
-    steps.append(Step("settings", "Rules", "Compare rules", advice, gone_past))
     if crew > 1:
+        advice = f"Now the {rules} rules. See how many people and hours each set would take for your images."
+        # The rules always have a value, so this step is done once the lead has gone past it.
+        gone_past = has_gold or has_rate or project.invitations.exists()
+        steps.append(Step("settings", "Rules", "Compare rules", advice, gone_past))
         advice = "Annotate about 20 photos first, or upload trusted ones, to train and check your workers."
-        steps.append(Step("gold", "Gold", "Add gold", advice, has_gold))
+        # A few colleagues can do without it, and strangers should not.
+        steps.append(Step("gold", "Gold", "Add gold", advice, has_gold, optional=rules == "team"))
         advice = "Set a rate and a budget before anyone starts. Volunteers need none."
         steps.append(Step("pay", "Pay", "Set pay", advice, has_rate, optional=True))
         advice = f"These rules need {crew} people. One link invites them all."
         steps.append(Step("people", "Invitations", "Invite workers", advice, staffed))
-    next(step for step in steps if not step.done and not step.optional).is_next = True
+    if due := [step for step in steps if not step.done and not step.optional]:
+        due[0].is_next = True
     return steps
+
+
+def awaits_first_task(project: Project) -> bool:
+    return not project.paused and not project.questions.exists() and project.waiting_sheets.exists()

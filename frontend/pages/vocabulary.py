@@ -32,7 +32,6 @@ def vocabulary(request: HttpRequest, project: Project) -> Context:
         "cost": pass_cost(project),
         "proposals": [(group, _meanings(group.first.name)) for group in proposals.grouped(project)],
         "names": project.vocabulary.order_by("name").values_list("name", flat=True),
-        "started": project.questions.exists(),
     }
 
 

@@ -51,3 +51,7 @@ WORKFLOWS = {
         },
     ),
 }
+
+
+def own_format_first(workflow: str, formats: list[str]) -> list[str]:
+    return sorted(formats, key=lambda name: name != WORKFLOWS[workflow].format)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from frontend.pages.setup import STEP_ROUTES, setup_steps
+from frontend.pages.setup import STEP_ROUTES, awaits_first_task, setup_steps
 
 register = template.Library()
 
@@ -14,8 +14,10 @@ def setup_trail(context: template.Context) -> dict[str, Any]:
     here = context["request"].resolver_match.url_name
     if here not in STEP_ROUTES:
         return {}
-    steps = setup_steps(context["project"])
+    project = context["project"]
+    if not (steps := setup_steps(project)):
+        return {"project": project, "ready": awaits_first_task(project)}
     routes = [step.route for step in steps]
     later = steps[routes.index(here) + 1 :] if here in routes else steps
     following = next((step for step in later if not step.done), None)
-    return {"project": context["project"], "steps": steps, "here": here, "following": following}
+    return {"project": project, "steps": steps, "here": here, "following": following}

@@ -68,6 +68,11 @@ def test_a_project_is_filled_and_exported(crowdmask):
     assert crowdmask.json("add-vocabulary", "björk [b]", "names.txt") == {"added": 2, "already_there": 0}
     assert "björk [b]" in crowdmask.run("status", "björk [b]").stdout
 
+    invited = crowdmask.run("invite", "björk [b]")
+    assert (len(invited.stdout.split()), "this computer only" in invited.stderr) == (1, True)
+
+    early = crowdmask.run("export", "björk [b]", "--format", "lvis", "--out", "out", "--no-images")
+    assert "Work on 2 images is not finished" in early.stdout
     export = "export", "björk [b]", "--format", "coco", "--out", "out"
     assert "Left out 2 incomplete images" in crowdmask.run(*export).stdout
     assert crowdmask.json(*export, "--partial")["images"] == 2

@@ -23,8 +23,19 @@ def test_set_up_leads_from_step_to_step_and_ends(project):
     assert [step.route for step in steps] == ["images", "vocabulary", "settings", "gold", "pay", "people"]
     assert [step.route for step in steps if step.is_next] == ["images"]
     assert [step.route for step in setup_steps(Cast().project) if step.is_next] == ["settings"]
+    assert [step.route for step in steps if step.optional] == ["gold", "pay"]
     assert setup_steps(Cast("solo").project) == []
     assert setup_steps(Cast().work().project) == []
+
+
+def test_someone_alone_is_led_from_the_last_step_to_the_first_task(client, lead):
+    cast = Cast("solo")
+    accounts.adopt(cast.project)
+    client.force_login(lead)
+    page = f"/projects/{cast.project.pk}/images/"
+    assert "Start working" in client.get(page).text
+    cast.work()
+    assert "Start working" not in client.get(page).text
 
 
 @pytest.mark.parametrize(("workflow", "rules"), [("lvis", "team"), ("lvis", "paper"), ("salient", "paper")])
@@ -72,3 +83,11 @@ def test_a_preview_shows_every_stage_before_and_after_the_work_and_writes_nothin
     look("real questions")
     client.force_login(cast.people[0].user)
     assert client.post(f"/api{root}segment/work/", "{}", "application/json").status_code == 403
+
+
+def test_a_release_offers_the_workflows_own_format_first(client, lead):
+    project = Cast("solo", workflow="salient").work().project
+    accounts.adopt(project)
+    client.force_login(lead)
+    page = client.get(f"/projects/{project.pk}/releases/").text
+    assert page.index("Saliency masks") < page.index("LVIS")
