@@ -37,6 +37,8 @@ def gold(request: HttpRequest, project: Project) -> Context:
         "images": [(sheet.image, counts.get(sheet.pk, 0)) for sheet in page],
         "jobs": jobs[:JOBS_SHOWN],
         "busy": summary is None or jobs.exclude(state__in=Job.ENDED).exists(),
+        # At most half, so that a small project has photos left for its workers.
+        "to_author": project.waiting_sheets[: 2 * sources.USUAL_IMAGES].count() // 2 or 1,
         "usual": sources.USUAL_IMAGES,
         "most": sources.MOST_IMAGES,
     }

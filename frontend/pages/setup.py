@@ -46,7 +46,7 @@ def setup_steps(project: Project) -> list[Step]:
         # The rules always have a value, so this step is done once the lead has gone past it.
         gone_past = has_gold or has_rate or project.invitations.exists()
         steps.append(Step("settings", "Rules", "Compare rules", advice, gone_past))
-        advice = "Annotate about 20 photos first, or upload trusted ones, to train and check your workers."
+        advice = "Annotate some photos first, or upload trusted ones, to train and check your workers."
         # A few colleagues can do without it, and strangers should not.
         steps.append(Step("gold", "Gold", "Add gold", advice, has_gold, optional=rules == "team"))
         advice = "Set a rate and a budget before anyone starts. Volunteers need none."

@@ -172,7 +172,9 @@ def test_a_lead_uploads_gold_checks_it_and_retires_it(page, cast, tmp_path):
     click(page, "Retire extra.png")
     expect(page.get_by_text("No gold yet")).to_be_visible()
 
-    click(page, "Annotate 20 photos")
+    expect(page.get_by_label("How many photos")).to_have_value("1")
+    page.get_by_label("How many photos").fill("20")
+    click(page, "Start annotating")
     page.wait_for_url("**/work/?gold=1")
     page.goto(f"/projects/{cast.project.pk}/gold/")
     expect(page.get_by_role("link", name="Resume: 1 photo left")).to_be_visible()
