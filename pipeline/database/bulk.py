@@ -1,8 +1,8 @@
 """Inserting rows from plain values. Making a model instance for each would take longer than storing it."""
 
-import io
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import islice, repeat
+from types import SimpleNamespace
 from typing import Any
 
 from django.db.models import Model
@@ -12,7 +12,6 @@ from pipeline.database.rows import database, on_postgresql, run
 Rows = Sequence[Sequence[Any]]
 # SQLite keeps compiled statements, so long ones of many lengths would cost both time and memory.
 ROWS_AT_ONCE = 100
-COPY_CHUNK = 2**18
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Rows, **fixed: Any) -> list[int]:
@@ -44,9 +43,10 @@ def _copy(table: str, key: str, names: str, rows: Rows, same: list[Any]) -> list
     ids = sorted(id for (id,) in run(drawing, [table, key, len(rows)]))
     columns = [map(str, ids), *map(_cells, zip(*rows, strict=True)), *(repeat(_cell(each)) for each in same)]
     lines = map("\t".join, zip(*columns, strict=False))
-    content = io.BytesIO("\n".join(lines).encode())
+    # A few at a time, so that PostgreSQL stores some while the next are written out.
+    content = SimpleNamespace(read=lambda _: "\n".join([*islice(lines, ROWS_AT_ONCE), ""]).encode())
     with database().cursor() as cursor, database().wrap_database_errors:
-        cursor.copy_expert(f'COPY "{table}" ("{key}", {names}) FROM STDIN', content, COPY_CHUNK)
+        cursor.copy_expert(f'COPY "{table}" ("{key}", {names}) FROM STDIN', content)
     return ids
 
 
