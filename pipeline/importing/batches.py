@@ -72,12 +72,13 @@ class Import:
         )
         self.matches = match(self.project, self.file, photos_for(self.project, self.file, photos), options)
         batches = self._batches()
-        # The next batch is read while the database stores this one.
         with ThreadPoolExecutor(1) as reader:
             coming = reader.submit(next, batches)
             while batch := coming.result():
-                coming = reader.submit(next, batches)
-                self._take(batch)
+                with transaction.atomic():
+                    self._take(batch)
+                    # It is read during the commit, which checks every reference and needs no Python.
+                    coming = reader.submit(next, batches)
                 if on_progress:
                     on_progress(batch.done, len(self.matches.images))
         return self.report.close(self.file, self.matches)
@@ -128,7 +129,6 @@ class Import:
             self.report.categories_matched += len(fresh) - new
             self._region_names |= names.keys()
 
-    @transaction.atomic
     def _store(self, batch: _Batch) -> Taken:
         lock_dataset(self.project.pk)
         taken = self._take_sheets(batch)
