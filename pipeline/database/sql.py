@@ -139,11 +139,13 @@ def _claimable_by(member: Member, wish: Wish) -> list[Any]:
 def lock_claimable(member: Member, wish: Wish, count: int, category_id: int | None = None) -> list[Question]:
     """The first questions that this member may be given at a stage, oldest image first."""
     of_category, categories = ("AND q.category_id = %s", [category_id]) if category_id else ("", [])
+    # PostgreSQL takes plans within 1% for equal. Beside the search's estimated cost, scanning every
+    # image would seem free, so the search stands apart.
     statement = f"""
-        SELECT {_SUBJECT_COLUMNS}
-        FROM (SELECT q.* {_CLAIMABLE} {of_category} {_OLDEST_FIRST} LIMIT {count:d}
-            {locking("q", skip=True)}) q
-        {_JOIN_SUBJECT} {_OLDEST_FIRST}
+        WITH found AS (
+            SELECT q.* {_CLAIMABLE} {of_category} {_OLDEST_FIRST} LIMIT {count:d} {locking("q", skip=True)}
+        )
+        SELECT {_SUBJECT_COLUMNS} FROM found q {_JOIN_SUBJECT} {_OLDEST_FIRST}
     """
     rows = read(statement, _claimable_by(member, wish) + categories, list(_SUBJECT.values()))
     return [_with_subject(*row) for row in rows]
