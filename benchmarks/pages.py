@@ -54,7 +54,7 @@ def _paths(project: "Project") -> Iterator[str]:
     busiest = project.members.filter(account__isnull=False).latest("account__answers")
     ids = {
         "project_id": project.pk,
-        "image_id": project.sheets.filter(status="finished").latest("id").image_id,
+        "image_id": project.sheets.filter(status="finished").earliest("id").image_id,
         "mask_id": Mask.objects.latest("id").pk,
         "category_id": project.categories.earliest("number").pk,
         "member_id": busiest.pk,

@@ -84,6 +84,9 @@ class Question(models.Model):
             ),
             models.Index(fields=["project", "state", "stage"], name="questions_by_state"),
             models.Index(
+                fields=["project", "state"], condition=Q(for_leads=True), name="questions_for_leads"
+            ),
+            models.Index(
                 fields=["project", "stage"],
                 condition=Q(state="open", contested=True),
                 name="contested_questions",

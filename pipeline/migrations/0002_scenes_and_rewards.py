@@ -28,4 +28,15 @@ class Migration(migrations.Migration):
                 ("verbatim", models.JSONField()),
             ],
         ),
+        migrations.AddField("participation", "gets_reward", models.BooleanField(null=True)),
+        migrations.AddField("study", "checked_at", models.DateTimeField(null=True)),
+        migrations.AddField("study", "check_problem", models.CharField(blank=True, max_length=200)),
+        migrations.RenameField("study", "api_token", "sealed_token"),
+        migrations.AlterField("study", "sealed_token", models.TextField(blank=True)),
+        migrations.AddIndex(
+            "question",
+            models.Index(
+                condition=models.Q(for_leads=True), fields=["project", "state"], name="questions_for_leads"
+            ),
+        ),
     ]

@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+import annotation.fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -21,5 +23,15 @@ class Migration(migrations.Migration):
                 fields=["replica"],
                 name="finished_without_a_scene",
             ),
+        ),
+        migrations.AlterField(
+            model_name="mask",
+            name="bbox",
+            field=annotation.fields.JSONText(),
+        ),
+        migrations.AlterField(
+            model_name="mask",
+            name="segmentation",
+            field=annotation.fields.JSONText(),
         ),
     ]

@@ -14,6 +14,6 @@ def convert(change: Callable[[str], str], apps: Apps, _editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("pipeline", "0003_rewards")]
+    dependencies = [("pipeline", "0002_scenes_and_rewards")]
 
     operations = [migrations.RunPython(partial(convert, seal), partial(convert, unseal))]
