@@ -59,6 +59,11 @@ class Worker:
     def assignment(self):
         return self.main.get_attribute("data-assignment")
 
+    def gets(self, stage):
+        """Wait for a task. Its stage shows before its photo has loaded, and keys work only after."""
+        expect(self.main).to_have_attribute("data-stage", stage)
+        self.settled()
+
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
 

@@ -119,7 +119,7 @@ def test_workers_take_a_photo_through_all_six_stages_and_the_lead_downloads_it(t
     cho.outline(CUP)
     cho.submit()
 
-    expect(ben.main).to_have_attribute("data-stage", "verify")
+    ben.gets("verify")
     ben.submit("y")
     assert ana.start().stage == "recall"
     ana.submit("n")
@@ -127,7 +127,7 @@ def test_workers_take_a_photo_through_all_six_stages_and_the_lead_downloads_it(t
     team.add_photo("chelsea.png")
     ana.start().submit()
     jobs.run_due()
-    expect(ana.main).to_have_attribute("data-stage", "negative")
+    ana.gets("negative")
     ana.submit("n")
     jobs.run_due()
     ana.sees("All done")
@@ -236,7 +236,7 @@ def test_a_skipped_task_comes_back_and_a_flagged_one_goes_to_the_lead(solo):
     ana = solo.worker("ana").start()
     ana.submit("Control+.")
     ana.sees("the task that you skipped")
-    expect(ana.main).to_have_attribute("data-stage", "spot")
+    ana.gets("spot")
 
     ana.press("!")
     ana.page.keyboard.type("Too dark, so no shortcuts fire here")

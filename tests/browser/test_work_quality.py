@@ -150,7 +150,7 @@ def test_a_paused_worker_is_told_why_and_changes_stage_without_skipping(new_page
     ana.sees("1 waiting")
     check_accessible(ana.page)
     ana.page.get_by_role("button", name="Spot categories").click()
-    expect(ana.main).to_have_attribute("data-stage", "spot")
+    ana.gets("spot")
     left = ana.main.get_attribute("data-assignment")
 
     ana.page.get_by_role("button", name="Paused at 1 stage").click()
